@@ -1,0 +1,30 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALLED := $(VENV)/.installed
+
+.PHONY: install test lint demo
+
+install: $(INSTALLED)
+
+$(INSTALLED): setup.py
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	touch $@
+
+test: $(INSTALLED)
+	$(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+demo: $(INSTALLED)
+	rm -rf runs/demo
+	$(BIN)/med-jax train --flagfile=launch/flags/demo.flags --model_dir=runs/demo/spanish
+	$(BIN)/med-jax predict --model_dir=runs/demo/spanish \
+		--input=launch/samples/spanish-unseen.tsv --output=runs/demo/spanish.tsv
+	@echo; echo 'Verbs that the model has never seen:'; awk 'NR % 15 == 1' runs/demo/spanish.tsv; echo
+	$(BIN)/med-jax evaluate --gold=launch/samples/spanish-unseen.tsv \
+		--predictions=runs/demo/spanish.tsv --noby_tag

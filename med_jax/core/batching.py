@@ -1,0 +1,113 @@
+"""Batches of sequences of similar length, in few enough shapes that compiling them pays."""
+
+import dataclasses
+import functools
+import itertools
+from collections.abc import Sequence
+
+import numpy as np
+
+PAD = 0
+
+# Compiling one more shape takes about as long as this many training steps of an ensemble.
+_STEPS_PER_COMPILATION = 200
+_LEAST_SAVING = 0.015
+# From this many batches on, prediction gains more from tight shapes than compiling them costs.
+_MANY_BATCHES = 32
+_LEAST_LOOSE_WIDTH = 32
+
+
+def pad(sequences: Sequence[Sequence[int]], rows: int, width: int) -> np.ndarray:
+    """[rows, width] ids, with `PAD` after each sequence and in any rows left over."""
+    lengths = np.zeros(rows, np.int32)
+    lengths[: len(sequences)] = [len(sequence) for sequence in sequences]
+    padded = np.full((rows, width), PAD, np.int32)
+    padded[np.arange(width) < lengths[:, None]] = list(itertools.chain.from_iterable(sequences))
+    return padded
+
+
+@dataclasses.dataclass(frozen=True)
+class Selection:
+    """Some examples, and the shape to pad them to."""
+
+    indices: np.ndarray
+    rows: int
+    widths: tuple[int, ...]
+
+
+def prediction_batches(lengths: Sequence[int], batch_size: int) -> list[Selection]:
+    """Covers each sequence once, shortest first, in shapes that recur from call to call."""
+    order = np.argsort(lengths, kind="stable")
+    rows = min(batch_size, 4 ** (((len(order) - 1).bit_length() + 1) // 2))
+    tight = len(order) >= _MANY_BATCHES * batch_size
+    batches = []
+    for start in range(0, len(order), batch_size):
+        indices = order[start : start + batch_size]
+        longest = lengths[indices[-1]]
+        width = _round_up(longest, 4) if tight else _round_up(max(longest, _LEAST_LOOSE_WIDTH), 1)
+        batches.append(Selection(indices, rows, (width,)))
+    return batches
+
+
+def _round_up(length: int, stops_per_doubling: int) -> int:
+    spacing = max(4, 2 ** (length.bit_length() - 1) // stops_per_doubling)
+    return -(-length // spacing) * spacing
+
+
+def length_buckets(lengths: np.ndarray, steps: int) -> list[np.ndarray]:
+    """Splits examples by length for as long as the padding saved repays a compilation.
+
+    Args:
+        lengths: [examples, sides], such as a source and a target length for each example.
+        steps: the length of the training run.
+    """
+    worthwhile = max(_LEAST_SAVING, _STEPS_PER_COMPILATION / steps)
+    buckets = [np.arange(len(lengths))]
+
+    def cost(bucket: np.ndarray) -> int:
+        return len(bucket) * int(lengths[bucket].max(axis=0).sum())
+
+    while True:
+        splits = [
+            (index, bucket[side <= cut], bucket[side > cut])
+            for index, bucket in enumerate(buckets)
+            for side in lengths[bucket].T
+            for cut in np.unique(side)[:-1]
+        ]
+        savings = [cost(buckets[index]) - cost(low) - cost(high) for index, low, high in splits]
+        if max(savings, default=0) <= min(worthwhile, 0.5) * sum(map(cost, buckets)):
+            return buckets
+        index, low, high = splits[int(np.argmax(savings))]
+        buckets[index : index + 1] = [low, high]
+
+
+class TrainingOrder:
+    """Which examples a member sees at a step, as a function of (seed, member, step).
+
+    Each epoch shows every example once. Members share the order of the buckets, since `vmap`
+    needs one shape at a time, and each draws its own examples from them.
+    """
+
+    def __init__(self, lengths: np.ndarray, batch_size: int, steps: int, seed: int) -> None:
+        self._batch_size, self._seed = batch_size, seed
+        self._buckets = length_buckets(lengths, steps)
+        self._widths = [tuple(lengths[bucket].max(axis=0).tolist()) for bucket in self._buckets]
+        self._cached_epoch = functools.lru_cache(maxsize=64)(self._epoch)
+        self.steps_per_epoch = sum(-(-len(bucket) // batch_size) for bucket in self._buckets)
+
+    def select(self, member: int, step: int) -> Selection:
+        epoch, position = divmod(step, self.steps_per_epoch)
+        return self._cached_epoch(member, epoch)[position]
+
+    def _epoch(self, member: int, epoch: int) -> list[Selection]:
+        shared = np.random.default_rng([self._seed, epoch])
+        own = np.random.default_rng([self._seed, epoch, member + 1])
+        size = self._batch_size
+        batches = [
+            Selection(shuffled[start : start + size], size, widths)
+            for shuffled, widths in zip(
+                map(own.permutation, self._buckets), self._widths, strict=True
+            )
+            for start in range(0, len(shuffled), size)
+        ]
+        return [batches[index] for index in shared.permutation(len(batches))]

@@ -1,0 +1,106 @@
+"""Orbax checkpoints of NumPy trees, which restore on any hardware."""
+
+import logging
+from collections.abc import Mapping
+from pathlib import Path
+
+import jax
+import numpy as np
+import orbax.checkpoint as ocp
+
+from med_jax.core.ensemble import Tree
+from med_jax.core.errors import UserError
+
+logger = logging.getLogger(__name__)
+
+
+class Checkpoints:
+    """The newest checkpoint of a model folder: named trees, saved together or not at all."""
+
+    def __init__(self, folder: Path, *, writable: bool = False) -> None:
+        self._path = folder / "checkpoints"
+        self._writable = writable
+
+    def _manager(self) -> ocp.CheckpointManager:
+        options = ocp.CheckpointManagerOptions(
+            max_to_keep=1,
+            # `read_only` would do the same for a reader, and log a warning each time.
+            create=self._writable,
+            cleanup_tmp_directories=self._writable,
+            enable_async_checkpointing=False,
+        )
+        return ocp.CheckpointManager(self._path.resolve(), options=options)
+
+    def latest_step(self) -> int | None:
+        if not self._path.is_dir():
+            return None
+        with self._manager() as manager:
+            return manager.latest_step()
+
+    def save(self, step: int, trees: Mapping[str, Tree]) -> None:
+        items = {
+            name: ocp.args.StandardSave(_flatten(tree))
+            for name, tree in trees.items()
+            if jax.tree.leaves(tree)
+        }
+        try:
+            with self._manager() as manager:
+                saved = manager.save(step, args=ocp.args.Composite(**items))
+        except (OSError, ValueError) as error:
+            raise UserError(
+                f"Cannot save to {self._path}: {_first_line(error)}. Free some disk space and "
+                "run the same command to resume from the last checkpoint."
+            ) from None
+        assert saved, f"step {step} was saved before"
+
+    def restore(self, step: int, name: str, like: Tree) -> Tree:
+        """One tree, with the structure, shapes and types of `like`."""
+        wanted = {key: np.empty(leaf.shape, leaf.dtype) for key, leaf in _flatten(like).items()}
+        if not wanted:
+            return like
+        try:
+            with self._manager() as manager:
+                request = ocp.args.Composite(**{name: ocp.args.StandardRestore(wanted)})
+                stored = manager.restore(step, args=request)[name]
+            # Orbax does not compare shapes with a NumPy target.
+            if misfits := [key for key in wanted if stored[key].shape != wanted[key].shape]:
+                raise ValueError(f"the shape of {misfits[0]} does not fit the model's settings")
+        # Orbax wraps the errors of its storage layer in a bare Exception.
+        except Exception as error:
+            raise UserError(
+                f"{self._path / str(step)} is damaged ({_first_line(error)}). "
+                "Copy the model folder again."
+            ) from None
+        return jax.tree.unflatten(jax.tree.structure(like), [stored[key] for key in wanted])
+
+
+def load_weights(folder: Path, member_like: Tree, ensemble_size: int, steps: int | None) -> Tree:
+    """The newest weights of all members, given the shapes of one."""
+    checkpoints = Checkpoints(folder)
+    step = checkpoints.latest_step()
+    if step is None:
+        raise UserError(f"{folder} has no weights yet. Run its train command again.")
+    if step != steps:
+        logger.warning(
+            "%s is trained to step %d of %d only. Run its train command again to finish it.",
+            *(folder, step, steps),
+        )
+    return checkpoints.restore(step, "weights", with_member_axis(member_like, ensemble_size))
+
+
+def with_member_axis(like: Tree, ensemble_size: int) -> Tree:
+    return jax.tree.map(
+        lambda leaf: jax.ShapeDtypeStruct((ensemble_size, *leaf.shape), leaf.dtype), like
+    )
+
+
+def _flatten(tree: Tree) -> dict[str, Tree]:
+    # Plain names keep the stored format free of the libraries' container classes.
+    return {
+        jax.tree_util.keystr(path, simple=True, separator="-"): leaf
+        for path, leaf in jax.tree.leaves_with_path(tree)
+    }
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).partition("\n")[0][:200]

@@ -1,0 +1,146 @@
+"""Command lines: absl flags derived from `Settings` classes, help, and errors without traceback."""
+
+import dataclasses
+import inspect
+import logging
+import os
+import signal
+import sys
+import textwrap
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from absl import flags
+
+from med_jax.core.errors import UserError
+from med_jax.core.settings import Settings, value_type
+
+_HELP_FLAGS = {"--help", "-help", "-h", "--helpfull", "--helpshort"}
+_DEFINERS: dict[type, Callable[..., Any]] = {
+    str: flags.DEFINE_string,
+    int: flags.DEFINE_integer,
+    float: flags.DEFINE_float,
+    bool: flags.DEFINE_boolean,
+}
+
+
+@dataclasses.dataclass(frozen=True)
+class Command:
+    """A function with its flags. Its docstring is the help text.
+
+    It is called with an instance of `options`. With `presets`, it also gets the chosen preset,
+    changed by any flags that name the preset's fields.
+    """
+
+    function: Callable[..., None]
+    options: type[Settings]
+    presets: Mapping[str, Settings] = dataclasses.field(default_factory=dict)
+
+    @property
+    def summary(self) -> str:
+        return inspect.getdoc(self.function) or ""
+
+    @property
+    def recipe_fields(self) -> tuple[dataclasses.Field[Any], ...]:
+        return dataclasses.fields(self.presets["default"]) if self.presets else ()
+
+
+def run_program(program: str, commands: Mapping[str, Command], arguments: Sequence[str]) -> int:
+    """Runs the command that the first argument names, and returns the exit status."""
+    name = arguments[0] if arguments else ""
+    if name in commands:
+        return run_command(f"{program} {name}", commands[name], arguments[1:])
+    lines = [f"  {key:<10}{command.summary.splitlines()[0]}" for key, command in commands.items()]
+    usage = "\n".join([f"Usage: {program} COMMAND [--help] [FLAGS]", "", *lines])
+    if name in _HELP_FLAGS:
+        print(usage)
+        return 0
+    print(f"Unknown command {name!r}.\n{usage}" if name else usage, file=sys.stderr)
+    return 2
+
+
+def run_command(name: str, command: Command, arguments: Sequence[str]) -> int:
+    """Parses the flags, runs the command, and returns the exit status."""
+    if _HELP_FLAGS.intersection(arguments):
+        print(_help(name, command))
+        return 0
+    _log_to_standard_error()
+    try:
+        command.function(*_parse(name, command, arguments))
+    except BrokenPipeError:
+        # Python flushes standard output on exit, which would fail again and print an error.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except (UserError, OSError) as error:
+        print(f"{name}: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt as interrupt:
+        print(f"{name}: {str(interrupt) or 'Interrupted.'}", file=sys.stderr)
+        return 128 + signal.SIGINT
+    return 0
+
+
+def _parse(name: str, command: Command, arguments: Sequence[str]) -> list[Settings]:
+    option_fields = dataclasses.fields(command.options)
+    values = flags.FlagValues()
+    for field in option_fields + command.recipe_fields:
+        _DEFINERS[value_type(field)](field.name, None, "-", flag_values=values)
+    if command.presets:
+        flags.DEFINE_enum("preset", "default", list(command.presets), "-", flag_values=values)
+    try:
+        _, *stray = values([name, *arguments])
+    except flags.Error as error:
+        problem = str(error).removeprefix("ERROR:: ").rstrip(".")
+        raise UserError(f"{problem} (see --help)") from None
+    if stray:
+        raise UserError(f"Unexpected argument {stray[0]!r}. Flags are written --name=value.")
+
+    def given(fields: Sequence[dataclasses.Field[Any]]) -> dict[str, Any]:
+        return {f.name: values[f.name].value for f in fields if values[f.name].present}
+
+    for field in option_fields:
+        if field.default is dataclasses.MISSING and not values[field.name].value:
+            raise UserError(f"--{field.name} is required. {field.metadata['meaning']}")
+    parsed = [command.options(**given(option_fields))]
+    if command.presets:
+        preset = command.presets[values.preset]
+        parsed.append(dataclasses.replace(preset, **given(command.recipe_fields)))
+    return parsed
+
+
+def _help(name: str, command: Command) -> str:
+    lines = [f"Usage: {name} [FLAGS]", "", command.summary, ""]
+    for field in dataclasses.fields(command.options):
+        default = "required" if field.default is dataclasses.MISSING else field.default
+        lines.append(_describe(field, "" if default is None else str(default)))
+    lines.append(_entry("flagfile", "File of further flags, one on each line."))
+    if command.presets:
+        choices = "|".join(command.presets)
+        lines.append(_entry("preset", f"The recipe, which sets all flags below: {choices}."))
+        lines.append("")
+    for field in command.recipe_fields:
+        defaults = {key: getattr(preset, field.name) for key, preset in command.presets.items()}
+        shown = ", ".join(f"{key}: {value}" for key, value in defaults.items() if value is not None)
+        lines.append(_describe(field, shown))
+    return "\n".join(lines)
+
+
+def _describe(field: dataclasses.Field[Any], default: str) -> str:
+    parts = [field.metadata["meaning"], "|".join(field.metadata["choices"])]
+    if default:
+        parts.append(f"[{default}]")
+    flag = f"[no]{field.name}" if value_type(field) is bool else field.name
+    return _entry(flag, " ".join(filter(None, parts)))
+
+
+def _entry(flag: str, text: str) -> str:
+    return textwrap.fill(text, 100, initial_indent=f"  --{flag:<19} ", subsequent_indent=" " * 24)
+
+
+def _log_to_standard_error() -> None:
+    for package in ("med_jax", "debias"):
+        logger = logging.getLogger(package)
+        logger.handlers = [logging.StreamHandler(sys.stderr)]
+        logger.setLevel(logging.INFO)
+        # Orbax logs through absl, which gives the root logger a handler of its own.
+        logger.propagate = False

@@ -1,0 +1,116 @@
+"""A model folder's description, `model.json`, and the rules on who may train in the folder."""
+
+import contextlib
+import dataclasses
+import hashlib
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import filelock
+
+from med_jax.core import files
+from med_jax.core.errors import UserError
+
+FORMAT_VERSION = 1
+DESCRIPTION = "model.json"
+_LOCK = ".lock"
+
+
+@dataclasses.dataclass(frozen=True)
+class Description:
+    """All that a model is, but for its weights.
+
+    Attributes:
+        kind: the command that makes and reads the model.
+        settings: the training settings.
+        data: a fingerprint of the training data.
+        tables: what the model took from its training data, such as its vocabulary.
+    """
+
+    kind: str
+    settings: dict[str, Any]
+    data: str
+    tables: dict[str, Any]
+
+
+def fingerprint(data: object) -> str:
+    return hashlib.sha256(json.dumps(data).encode()).hexdigest()
+
+
+@contextlib.contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Reports content of the wrong form, met inside the block, as damage to `path`."""
+    try:
+        yield
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        raise UserError(
+            f"{path} is damaged ({type(error).__name__}: {error}). Copy the model folder again."
+        ) from None
+
+
+def read_description(folder: Path, kind: str) -> Description:
+    path = folder / DESCRIPTION
+    if not path.is_file():
+        reason = f"it has no {DESCRIPTION}" if folder.is_dir() else "there is no such folder"
+        raise UserError(f"{folder} is not a model: {reason}. Name a folder made by `{kind} train`.")
+    with reading(path):
+        content = json.loads(path.read_bytes())
+        version = content.pop("format_version")
+        if version > FORMAT_VERSION:
+            raise UserError(
+                f"{folder} has format version {version}, and this release reads up to "
+                f"{FORMAT_VERSION}. Upgrade med-jax."
+            )
+        description = Description(**content)
+    if description.kind != kind:
+        raise UserError(f"{folder} is a model for `{description.kind}`, not for `{kind}`.")
+    return description
+
+
+@contextlib.contextmanager
+def claim(folder: Path, description: Description) -> Iterator[None]:
+    """Holds the folder for one training run. It must be new, empty, or this very model's."""
+    if folder.exists() and not folder.is_dir():
+        raise UserError(f"{folder} is a file. Give --model_dir a new or empty folder.")
+    if not (folder / DESCRIPTION).exists() and _holds_other_files(folder):
+        raise UserError(
+            f"{folder} holds files and is not a model. Give --model_dir a new or empty folder."
+        )
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = filelock.FileLock(folder / _LOCK).acquire(blocking=False)
+    except filelock.Timeout:
+        raise UserError(
+            f"Another run is training in {folder}. Wait for it, or choose another --model_dir."
+        ) from None
+    with lock:
+        if (folder / DESCRIPTION).exists():
+            _check_same(folder, read_description(folder, description.kind), description)
+        else:
+            content = {"format_version": FORMAT_VERSION, **vars(description)}
+            files.write_lines(folder / DESCRIPTION, [json.dumps(content, ensure_ascii=False)])
+        yield
+
+
+def _holds_other_files(folder: Path) -> bool:
+    return any(
+        path.name != _LOCK and not path.match(f".{DESCRIPTION}.*{files.PARTIAL_SUFFIX}")
+        for path in folder.glob("*")
+    )
+
+
+def _check_same(folder: Path, stored: Description, wanted: Description) -> None:
+    remedy = "Repeat the first command to resume it, or choose another --model_dir."
+    if stored.data != wanted.data:
+        raise UserError(f"{folder} holds a model trained on other data. {remedy}")
+    changes = [
+        f"--{name} was {stored.settings.get(name)}, now {value}"
+        for name, value in wanted.settings.items()
+        if stored.settings.get(name) != value
+    ]
+    if changes:
+        raise UserError(
+            f"{folder} holds a model with other settings ({'; '.join(changes)}). {remedy}"
+        )

@@ -1,0 +1,136 @@
+"""A trained ensemble, ready to inflect."""
+
+import functools
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Self
+
+import jax
+from tqdm import tqdm
+
+from med_jax import voting
+from med_jax.core.checkpoints import load_weights
+from med_jax.core.ensemble import Tree
+from med_jax.core.errors import UserError
+from med_jax.core.files import PathLike
+from med_jax.decoding import EnsembleDecoder
+from med_jax.description import Description
+from med_jax.examples import Query, as_queries, find_problem
+from med_jax.model import Med, initial_weights
+from med_jax.screening import screen
+
+# Words are sorted by length within runs of this many, which bounds the memory in use.
+_WORDS_PER_RUN = 50_000
+
+
+def build_model(description: Description) -> Med:
+    symbols = description.symbols
+    return Med(description.config, symbols.source_count, symbols.target_count)
+
+
+class Inflector:
+    """Inflects words with a trained ensemble.
+
+    >>> inflector = Inflector.load("runs/demo/spanish")
+    >>> inflector.inflect("cantar", "V;IND;PRS;1;PL")
+    'cantamos'
+    """
+
+    def __init__(self, description: Description, weights: Tree) -> None:
+        self.description = description
+        self._decoder = EnsembleDecoder(build_model(description), description.symbols, weights)
+
+    @classmethod
+    def load(cls, model_dir: PathLike) -> Self:
+        description = Description.read(Path(model_dir))
+        config = description.config
+        initialize = functools.partial(initial_weights, build_model(description))
+        like = jax.eval_shape(lambda: initialize(jax.random.key(0)))
+        weights = load_weights(Path(model_dir), like, config.ensemble_size, config.steps)
+        return cls(description, weights)
+
+    def inflect(self, source: str, tag: str = "", source_tag: str = "") -> str:
+        """The form of `source` that `tag` names. A reinflection model also needs `source_tag`.
+
+        Raises:
+            UserError: if there is no answer.
+        """
+        query = Query(source, tag, source_tag)
+        if form := self.inflect_batch([query])[0]:
+            return form
+        raise UserError(f"Cannot inflect {source[:50]!r}: {self.explain_silence(query)}.")
+
+    def inflect_batch(
+        self, queries: Iterable[str | tuple[str, ...]], *, batch_size: int | None = None
+    ) -> list[str]:
+        """One form for each (source, tag) or (source, tag, source_tag); "" where there is none."""
+        return [
+            forms[0] if forms else "" for forms in self.nbest(queries, 1, batch_size=batch_size)
+        ]
+
+    def nbest(
+        self,
+        queries: Iterable[str | tuple[str, ...]],
+        count: int,
+        *,
+        beam_size: int | None = None,
+        batch_size: int | None = None,
+        show_progress: bool = False,
+    ) -> list[list[str]]:
+        """Up to `count` forms for each query: its answer, then the next most probable."""
+        if min(count, 1 if beam_size is None else beam_size, batch_size or 1) < 1:
+            raise UserError("count, beam_size and batch_size must be at least 1.")
+        asked = as_queries(queries)
+        screen(asked, self.description.symbols)
+        answers = []
+        with tqdm(total=len(asked), unit="word", delay=3, disable=not show_progress) as bar:
+            for start in range(0, len(asked), _WORDS_PER_RUN):
+                run = asked[start : start + _WORDS_PER_RUN]
+                answers += self.rank(run, count, beam_size, batch_size)
+                bar.update(len(run))
+        return answers
+
+    def explain_silence(self, query: Query) -> str:
+        """Why a query that got no answer got none."""
+        return self._obstacle(query) or "no member brought the word to an end"
+
+    def rank(
+        self,
+        queries: Sequence[Query],
+        count: int = 1,
+        beam_size: int | None = None,
+        batch_size: int | None = None,
+    ) -> list[list[str]]:
+        """`nbest` without its checks and warnings."""
+        config, symbols = self.description.config, self.description.symbols
+        beam_size = beam_size or config.beam_size
+        places = [place for place, query in enumerate(queries) if not self._obstacle(query)]
+        encoded = [symbols.encode_source(queries[place]) for place in places]
+        sources = [ids for ids, _ in encoded]
+        ranked: list[list[str]] = [[] for _ in sources]
+        for index, ballots in self._decoder.ballots(sources, beam_size, batch_size):
+            if config.voting == "majority":
+                ranked[index] = voting.rank_by_majority(ballots, config.seed, sources[index])[:1]
+            else:
+                ranked[index] = voting.rank_by_probability(ballots)[:1]
+        if count > 1:
+            # A search of its own, so that asking for more forms never changes the first.
+            for index, ballots in self._decoder.ballots(sources, max(count, beam_size), batch_size):
+                others = voting.rank_by_probability(ballots)
+                ranked[index] = list(dict.fromkeys(ranked[index] + others))[:count]
+        answers: list[list[str]] = [[] for _ in queries]
+        for place, forms, (_, swaps) in zip(places, ranked, encoded, strict=True):
+            answers[place] = [form.translate(swaps) for form in forms] if swaps else forms
+        return answers
+
+    def _obstacle(self, query: Query) -> str | None:
+        symbols = self.description.symbols
+        if problem := find_problem(query):
+            return problem
+        if symbols.target_subtags and not query.tag:
+            return "the tag is empty"
+        if symbols.source_subtags and not query.source_tag:
+            return "the source tag is empty"
+        if not symbols.can_spell(query.source):
+            return "the word has more distinct letters than the model's alphabet"
+        return None
