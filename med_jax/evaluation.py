@@ -55,8 +55,9 @@ def _judge(guesses: Sequence[str], right_forms: Sequence[str]) -> _Outcome:
     if rank == 1:
         return _Outcome(100, 0, 0, 1)
     best = guesses[0] if guesses else ""
-    distance = min(Levenshtein.distance(best, form) for form in right_forms)
-    normalized = min(Levenshtein.normalized_distance(best, form) for form in right_forms)
+    distances = {form: Levenshtein.distance(best, form) for form in right_forms}
+    distance = min(distances.values())
+    normalized = min(edits / len(form) for form, edits in distances.items())
     return _Outcome(0, distance, normalized, 1 / rank if rank else 0)
 
 

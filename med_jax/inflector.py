@@ -37,7 +37,7 @@ class Inflector:
     """
 
     def __init__(self, description: Description, weights: Tree) -> None:
-        self.description = description
+        self.description, self.weights = description, weights
         self._decoder = EnsembleDecoder(build_model(description), description.symbols, weights)
 
     @classmethod

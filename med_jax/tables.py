@@ -2,6 +2,7 @@
 
 import collections
 import dataclasses
+import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
@@ -10,6 +11,8 @@ from med_jax.core.errors import UserError, counted, error_at
 from med_jax.core.files import PathLike, read_lines
 from med_jax.examples import Example, Query, find_problem
 from med_jax.layouts import Layout
+
+_TAB_OR_SPACES = re.compile(r"\t| {2,}")
 
 
 class Row(NamedTuple):
@@ -96,7 +99,16 @@ def read_table(
         raise UserError(f"{path} has no rows. It needs one tab-separated row for each word.")
     if columns:
         layout = layouts.parse_layout(columns)
-    layout = layout or _recognize(path, list(numbered.values()), known_subtags)
+    if not layout:
+        layout = _recognize(path, list(numbered.values()), known_subtags)
+        if "form" not in layout and all(lines[number - 1].endswith("\t") for number in numbered):
+            layout = (*layout, "form")
+    for number, cells in numbered.items():
+        if len(cells) < len(layout) - (layout[-1] == "form"):
+            # Hand-typed tables, published ones too, have the odd run of spaces in place of a tab.
+            mended = _TAB_OR_SPACES.split(lines[number - 1].strip())
+            if len(mended) == len(layout):
+                numbered[number], lines[number - 1] = mended, "\t".join(mended)
     return Table(path, layout, list(_rows(path, numbered, layout)), lines, header_line)
 
 

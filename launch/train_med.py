@@ -1,0 +1,48 @@
+"""One MED experiment on the CPU, GPU or TPU that JAX finds: train, predict and score.
+
+python launch/train_med.py --flagfile=launch/flags/paper.flags \
+    --flagfile=launch/flags/sigmorphon2016-german.flags --data_dir=DATA --model_dir=runs/german
+"""
+
+import dataclasses
+import json
+import sys
+from pathlib import Path
+
+import med_jax
+from med_jax.cli import TrainOptions
+from med_jax.core.commands import Command, run_command
+from med_jax.core.devices import enable_compilation_cache
+from med_jax.core.settings import setting
+from med_jax.evaluation import score
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Options(TrainOptions):
+    test: str | None = setting(None, "A table to score once training has ended.")
+    data_dir: str = setting(".", "The folder of the tables. A missing .gz is added to their names.")
+
+    def locate(self, name: str) -> Path:
+        path = Path(self.data_dir, name)
+        gzipped = path.with_name(f"{path.name}.gz")
+        return gzipped if gzipped.exists() and not path.exists() else path
+
+
+def experiment(options: Options, config: med_jax.Config) -> None:
+    """Train or resume an ensemble, then print its scores on dev and test as JSON."""
+    names = {"train": options.train, "dev": options.dev, "test": options.test}
+    tables = {part: options.read(options.locate(name)) for part, name in names.items() if name}
+    held_out = {part: table.examples() for part, table in tables.items() if part != "train"}
+    enable_compilation_cache()
+    inflector = med_jax.train(tables["train"], options.model_dir, config, dev=tables.get("dev"))
+    results = {}
+    for part, examples in held_out.items():
+        queries = tables[part].queries
+        scores = score(examples, dict(zip(queries, inflector.nbest(queries, 1), strict=True)))
+        results[part] = {name: value for name, value in vars(scores).items() if name != "by_tag"}
+    print(json.dumps(results))
+
+
+if __name__ == "__main__":
+    command = Command(experiment, Options, med_jax.PRESETS)
+    sys.exit(run_command("train_med.py", command, sys.argv[1:]))

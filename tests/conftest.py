@@ -1,0 +1,74 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import jax
+import pytest
+
+from tests.helpers import toy_rows, write_rows
+
+ROOT = Path(__file__).parents[1]
+
+jax.config.update("jax_numpy_rank_promotion", "raise")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def compilation_cache(tmp_path_factory):
+    """Keeps the tests, and the commands that they start, out of the user's cache."""
+    folder = str(tmp_path_factory.mktemp("xla"))
+    os.environ["JAX_COMPILATION_CACHE_DIR"] = folder
+    os.environ["JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS"] = "0"
+    jax.config.update("jax_compilation_cache_dir", folder)
+    jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = ROOT.parent / "shared"
+    if not (folder / "data").is_dir():
+        pytest.skip("the public data sets are not beside the checkout")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def python():
+    """Runs Python in a new process at the top of the checkout."""
+
+    def run(*arguments, **options):
+        command = [sys.executable, *map(str, arguments)]
+        return subprocess.run(command, cwd=ROOT, capture_output=True, encoding="utf-8", **options)
+
+    return run
+
+
+@pytest.fixture
+def med(capsys):
+    """Runs a `med-jax` command in this process."""
+    from med_jax.cli import COMMANDS
+    from med_jax.core.commands import run_program
+
+    def run(*arguments, **flags):
+        flag_list = [f"--{name}={value}" for name, value in flags.items()]
+        status = run_program("med-jax", COMMANDS, [*arguments, *flag_list])
+        out, err = capsys.readouterr()
+        return SimpleNamespace(status=status, out=out, err=err)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def toy(tmp_path_factory, python):
+    """A model of the toy language, trained by the real command, and rows that it has not seen."""
+    folder = tmp_path_factory.mktemp("toy")
+    rows = toy_rows(330)
+    train = write_rows(folder / "train.tsv", rows[:900])
+    gold = write_rows(folder / "gold.tsv", rows[900:])
+    model = folder / "model"
+    run = python(
+        *("-m", "med_jax", "train", f"--train={train}", f"--dev={gold}", f"--model_dir={model}"),
+        *("--steps=700", "--ensemble_size=3", "--hidden_size=48", "--learning_rate=0.01"),
+    )
+    assert run.returncode == 0, run.stderr
+    return SimpleNamespace(model=model, train=train, gold=gold, rows=rows[900:], run=run)

@@ -1,0 +1,31 @@
+import threading
+
+import pytest
+
+from med_jax.core import devices, ensemble
+
+
+def test_each_start_takes_every_turn_in_order():
+    results = ensemble.take_turns(lambda text, turn: text + turn, list("abcde"), "0123")
+    assert results == ["a0123", "b0123", "c0123", "d0123", "e0123"]
+
+
+def test_a_failure_in_a_turn_reaches_the_caller():
+    with pytest.raises(ZeroDivisionError):
+        ensemble.take_turns(lambda value, turn: value / turn, [1, 2, 3], [1, 0, 1])
+
+
+def test_turns_run_on_every_core_at_once(monkeypatch):
+    monkeypatch.setattr(devices, "on_cpu", lambda: True)
+    monkeypatch.setattr(devices, "core_count", lambda: 3)
+    barrier = threading.Barrier(3, timeout=30)
+    assert sorted(ensemble.take_turns(lambda *_: barrier.wait(), [0, 0, 0], [0])) == [0, 1, 2]
+
+
+def test_an_accelerator_gets_all_its_members_in_one_group(monkeypatch):
+    monkeypatch.setattr(devices, "on_cpu", lambda: False)
+    monkeypatch.setattr(ensemble.jax, "local_devices", lambda: ["first", "second"])
+    assert ensemble.plan_groups(5) == [
+        ensemble.Group((0, 1, 2), "first"),
+        ensemble.Group((3, 4), "second"),
+    ]

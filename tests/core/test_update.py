@@ -1,0 +1,62 @@
+import dataclasses
+import functools
+
+import jax
+import numpy as np
+import pytest
+
+from med_jax.core import ensemble
+from med_jax.core.update import TrainState, build_optimizer, build_train_step
+from med_jax.training import batch_loss
+from tests.helpers import TINY, as_batch, flat, random_sequences, random_weights, tiny_model
+from tests.reference import med as reference
+
+
+def batch_of(seed):
+    return as_batch(random_sequences(11, [3, 1, 5], seed), random_sequences(6, [2, 4, 1], seed))
+
+
+@functools.cache
+def step_for(config):
+    return build_train_step(functools.partial(batch_loss, tiny_model(config)), config)
+
+
+def train(config, weights, members, steps=3):
+    """The weights of `members`, trained together under one vmap."""
+    optimizer = build_optimizer(config)
+    state = ensemble.stack([TrainState(weights[m], optimizer.init(weights[m])) for m in members])
+    for step in range(steps):
+        batch = ensemble.stack([batch_of(10 * member + step) for member in members])
+        state, _ = step_for(config)(state, batch, np.array(members, np.int32), np.int32(step))
+    return [jax.tree.map(lambda x, i=i: np.array(x[i]), state.weights) for i in range(len(members))]
+
+
+@pytest.fixture
+def weights():
+    return [random_weights(tiny_model(), seed) for seed in range(3)]
+
+
+def test_the_papers_step_is_clipped_adadelta(weights):
+    gradient = jax.jit(jax.grad(functools.partial(batch_loss, tiny_model())))
+    path = [train(TINY, weights, [0, 1, 2], steps)[0] for steps in range(4)]
+    gradients = [flat(gradient(path[n], batch_of(n), jax.random.key(0))) for n in range(3)]
+    assert np.linalg.norm(gradients[0]) > 1
+    expected = reference.clipped_adadelta(flat(weights[0]).astype(float), gradients)
+    np.testing.assert_allclose(flat(path[3]), expected, atol=1e-6)
+
+
+def test_vmapped_members_equal_a_loop_over_them(weights):
+    config = dataclasses.replace(TINY, dropout=0.3, label_smoothing=0.1)
+    together = train(config, weights, [0, 1, 2])
+    for member in range(3):
+        (alone,) = train(config, weights, [member])
+        np.testing.assert_allclose(flat(together[member]), flat(alone), atol=1e-5)
+        assert np.abs(flat(alone) - flat(weights[member])).max() > 1e-3
+
+
+@pytest.mark.parametrize("factor", [30, np.nan])
+def test_one_members_gradient_does_not_reach_the_others(weights, factor):
+    calm = train(TINY, weights, [0, 1, 2])
+    weights[1] = jax.tree.map(lambda leaf: leaf * np.float32(factor), weights[1])
+    disturbed = train(TINY, weights, [0, 1, 2])
+    np.testing.assert_array_equal(flat(calm[::2]), flat(disturbed[::2]))

@@ -1,0 +1,86 @@
+"""Small networks, random batches and a toy language."""
+
+import contextlib
+import dataclasses
+import itertools
+import random
+
+import jax
+import numpy as np
+
+from med_jax import PRESETS
+from med_jax.core.batching import pad
+from med_jax.model import Med, initial_weights
+from med_jax.symbols import END, START
+from med_jax.training import Batch
+
+TINY = dataclasses.replace(
+    PRESETS["paper"], embedding_size=6, hidden_size=5, maxout_size=4, ensemble_size=3, batch_size=4
+)
+
+
+def tiny_model(config=TINY):
+    return Med(config, source_symbols=11, target_symbols=6)
+
+
+def random_weights(model, seed=0, scale=0.6):
+    """Unlike initial weights, these have no zeros or symmetries for a mistake to hide behind."""
+    shapes = jax.eval_shape(lambda: initial_weights(model, jax.random.key(0)))
+    rng = np.random.default_rng(seed)
+    return jax.tree.map(lambda leaf: rng.normal(0, scale, leaf.shape).astype("float32"), shapes)
+
+
+def in_float64(tree):
+    return jax.tree.map(lambda leaf: np.asarray(leaf, np.float64), tree)
+
+
+def flat(tree):
+    return np.concatenate([np.ravel(leaf) for leaf in jax.tree.leaves(tree)])
+
+
+def random_sequences(symbol_count, lengths, seed=0):
+    rng = np.random.default_rng(seed)
+    return [[START, *rng.integers(END + 1, symbol_count, n).tolist(), END] for n in lengths]
+
+
+def as_batch(sources, targets, spare_rows=0, spare_width=0):
+    return Batch(
+        *(
+            pad(side, len(side) + spare_rows, max(map(len, side)) + spare_width)
+            for side in (sources, targets)
+        )
+    )
+
+
+@contextlib.contextmanager
+def compilations():
+    """Gives a list that gains an item whenever JAX compiles a program or fetches a cached one."""
+    events = []
+
+    def listen(event, duration, **_):
+        if event == "/jax/core/compile/backend_compile_duration":
+            events.append(duration)
+
+    jax.monitoring.register_event_duration_secs_listener(listen)
+    try:
+        yield events
+    finally:
+        jax.monitoring.unregister_event_duration_listener(listen)
+
+
+def toy_rows(stem_count, seed=0):
+    """(lemma, form, tag) for distinct stems: a suffix with vowel harmony, a prefix, or both."""
+    syllables = ["".join(pair) for pair in itertools.product("ptkmnls", "aeoi")]
+    stems = ["".join(pair) for pair in itertools.product(syllables, repeat=2)]
+    rng = random.Random(seed)
+    rows = []
+    for stem in rng.sample(stems, stem_count):
+        plural = "lar" if stem[-1] in "ao" else "ler"
+        forms = {"N;NOM;PL": stem + plural, "N;GEN;SG": f"ü{stem}", "N;GEN;PL": f"ü{stem}{plural}"}
+        rows += [(stem, form, tag) for tag, form in forms.items()]
+    return rows
+
+
+def write_rows(path, rows):
+    path.write_text("".join("\t".join(row) + "\n" for row in rows), encoding="utf-8")
+    return path

@@ -1,0 +1,216 @@
+"""The commands and the Python API, on a model of the toy language."""
+
+import json
+import shutil
+import unicodedata
+
+import pytest
+
+from med_jax import Inflector, UserError
+from tests.helpers import compilations, toy_rows, write_rows
+
+
+@pytest.fixture(scope="module")
+def inflector(toy):
+    return Inflector.load(toy.model)
+
+
+@pytest.fixture
+def copy(toy, tmp_path):
+    return shutil.copytree(toy.model, tmp_path / "moved")
+
+
+def assert_refused(result, *phrases):
+    assert result.status != 0
+    assert result.out == ""
+    assert len(result.err.splitlines()) == 1, result.err
+    for phrase in phrases:
+        assert phrase in result.err
+
+
+def test_the_toy_language_is_learned(toy, med, tmp_path):
+    covered = write_rows(tmp_path / "in.tsv", [(lemma, "", tag) for lemma, _, tag in toy.rows])
+    assert med("predict", model_dir=toy.model, input=covered, output=tmp_path / "out").status == 0
+    result = json.loads(med("evaluate", "--json", gold=toy.gold, predictions=tmp_path / "out").out)
+    assert result["count"] == 90
+    assert result["accuracy"] >= 95
+    last = json.loads((toy.model / "metrics.jsonl").read_text().splitlines()[-1])
+    assert last["dev_accuracy"] == result["accuracy"]
+
+
+def test_training_shows_progress_on_standard_error_alone(toy):
+    assert toy.run.stdout == ""
+    assert all(part in toy.run.stderr for part in ("700/700", "loss=", "dev_accuracy=", "<00:00"))
+    assert "absl" not in toy.run.stderr
+
+
+def test_a_moved_model_answers_in_a_pipe(toy, copy, python):
+    lemma, form, tag = toy.rows[0]
+    run = python(
+        "-m", "med_jax", "predict", f"--model_dir={copy}", "--input=-", input=f"{lemma}\t{tag}\n"
+    )
+    assert (run.stdout, run.stderr) == (f"{lemma}\t{form}\t{tag}\n", "")
+    assert not any(b"train.tsv" in path.read_bytes() for path in copy.rglob("*.json"))
+
+
+def test_an_answer_in_the_input_is_replaced(toy, med, tmp_path):
+    wrong = write_rows(tmp_path / "in.tsv", [(lemma, "x", tag) for lemma, _, tag in toy.rows])
+    outputs = [med("predict", model_dir=toy.model, input=path).out for path in (wrong, toy.gold)]
+    assert outputs[0] == outputs[1]
+    assert "\tx\t" not in outputs[0]
+
+
+def test_nbest_starts_with_the_answer(toy, med, inflector):
+    queries = [(lemma, tag) for lemma, _, tag in toy.rows]
+    lists = inflector.nbest(queries, 4)
+    assert [forms[0] for forms in lists] == inflector.inflect_batch(queries)
+    assert all(len(set(forms)) == 4 for forms in lists)
+    lines = med("predict", model_dir=toy.model, input=toy.gold, nbest=4).out.splitlines()
+    assert [line.split("\t")[1] for line in lines] == [form for forms in lists for form in forms]
+
+
+def test_an_answer_depends_on_neither_its_neighbours_nor_the_batch_size(toy, inflector):
+    queries = [(lemma, tag) for lemma, _, tag in toy.rows]
+    alone = [inflector.inflect(*query) for query in queries]
+    assert inflector.inflect_batch([("pa" * 45, "N;NOM;PL"), *queries], batch_size=7)[1:] == alone
+    assert inflector.inflect_batch([]) == []
+
+
+def test_words_of_other_lengths_compile_nothing(inflector):
+    inflector.inflect("pata", "N;NOM;PL")
+    with compilations() as events:
+        inflector.inflect_batch([("po", "N;GEN;SG")])
+        inflector.inflect_batch([("patakomilesa", "N;GEN;PL")])
+    assert not events
+
+
+def test_subtag_order_and_unicode_spelling_do_not_matter(inflector):
+    assert inflector.inflect("pata", " PL; N;GEN") == "üpatalar"
+    queries = [(unicodedata.normalize(form, "püta"), "N;NOM;PL") for form in ("NFC", "NFD")]
+    composed, decomposed = inflector.inflect_batch(queries)
+    assert composed == decomposed != ""
+
+
+def test_an_unseen_letter_is_copied(inflector):
+    assert inflector.inflect("pжta", "N;GEN;PL") == "üpжtalar"
+
+
+def test_an_unseen_subtag_gets_an_answer_and_one_warning(toy, med, tmp_path):
+    path = write_rows(tmp_path / "in.tsv", [("pata", "N;GEN;PLU"), ("kito", "N;GEN;PLU")])
+    result = med("predict", model_dir=toy.model, input=path)
+    assert all(line.split("\t")[1] for line in result.out.splitlines())
+    (warning,) = result.err.splitlines()
+    assert all(part in warning for part in ("'PLU'", "2 target tags", "'PL'"))
+
+
+def test_a_row_without_an_answer_keeps_its_place_and_is_named(toy, med, inflector, tmp_path):
+    path = write_rows(tmp_path / "in.tsv", [("a" * 999, "N;NOM;PL"), ("pata", "N;NOM;PL")])
+    result = med("predict", model_dir=toy.model, input=path)
+    assert [line.split("\t")[1] for line in result.out.splitlines()] == ["", "patalar"]
+    assert "line 1 (a word has 999 letters" in result.err
+    with pytest.raises(UserError, match="999 letters"):
+        inflector.inflect("a" * 999, "N;NOM;PL")
+
+
+@pytest.mark.parametrize(
+    ("row", "phrase"),
+    [(("pata",), "needs a target tag"), (("N;GEN;SG", "üpata", "N;NOM;PL"), "has source tags")],
+)
+def test_input_for_another_task_is_refused(toy, med, tmp_path, row, phrase):
+    path = write_rows(tmp_path / "in.tsv", [row])
+    assert_refused(med("predict", model_dir=toy.model, input=path), phrase)
+
+
+def test_the_output_never_replaces_the_input_or_the_model(toy, med, copy):
+    for precious in (toy.gold, copy / "model.json"):
+        before = precious.read_bytes()
+        result = med("predict", model_dir=copy, input=toy.gold, output=precious)
+        assert_refused(result, "would replace an input")
+        assert precious.read_bytes() == before
+
+
+def test_folders_that_are_not_models_are_refused(toy, med, tmp_path):
+    assert_refused(med("predict", model_dir=tmp_path, input=toy.gold), "is not a model")
+    assert_refused(med("predict", model_dir=tmp_path / "typo", input=toy.gold), "no such folder")
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "phrase"),
+    [
+        ('"format_version": 1', '"format_version": 99', "format version 99"),
+        ('"kind": "med-jax"', '"kind": "debias"', "for `debias`"),
+        ('"hidden_size": 48', '"hidden_size": 49', "does not fit"),
+        ("}}", "", "model.json is damaged"),
+    ],
+)
+def test_a_description_that_does_not_fit_is_refused(toy, med, copy, old, new, phrase):
+    path = copy / "model.json"
+    path.write_text(path.read_text(encoding="utf-8").replace(old, new), encoding="utf-8")
+    assert_refused(med("predict", model_dir=copy, input=toy.gold), phrase)
+
+
+def test_truncated_weights_are_refused(toy, med, copy):
+    largest = max(copy.glob("checkpoints/**/d/*"), key=lambda path: path.stat().st_size)
+    largest.write_bytes(largest.read_bytes()[:100])
+    assert_refused(med("predict", model_dir=copy, input=toy.gold), "is damaged")
+
+
+@pytest.mark.parametrize(
+    ("rows", "phrase"),
+    [
+        (None, "No such file"),
+        ([], "has no rows"),
+        ([*toy_rows(1), ("pata",), *toy_rows(1)], "line 4: found 1 column"),
+        ([*toy_rows(1), ("pata", "", "N;NOM;PL")], "line 4: the form is empty"),
+        ([*toy_rows(1), ("pata", "x", "N;NOM(PL")], "line 4: the tag 'N;NOM(PL' opens"),
+        ([("pata", "N;NOM;PL")], "has no inflected forms"),
+    ],
+)
+@pytest.mark.parametrize("flag", ["train", "dev"])
+def test_bad_data_is_refused_before_training(toy, med, tmp_path, rows, phrase, flag):
+    path = tmp_path / "bad.tsv"
+    if rows is not None:
+        write_rows(path, rows)
+    result = med("train", model_dir=tmp_path / "model", **{"train": toy.train, flag: path})
+    assert_refused(result, "bad.tsv", phrase)
+    assert not (tmp_path / "model").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "phrase"),
+    [
+        (["--model_dir=m"], "--train is required"),
+        (["--train=t", "--model_dir=m", "--steps=0"], "--steps must be at least 1"),
+        (["--train=t", "--model_dir=m", "--steps=many"], "--steps=many"),
+        (["--train=t", "--model_dir=m", "--optimizer=magic"], "one of adamw"),
+        (["--train=t", "--model_dir=m", "--preset=best"], "default|paper"),
+        (["--trian=t"], "Did you mean: train"),
+        (["t.tsv"], "Unexpected argument"),
+        (["--flagfile=missing.flags"], "missing.flags"),
+    ],
+)
+def test_bad_flags_are_refused(med, arguments, phrase):
+    assert_refused(med("train", *arguments), phrase)
+
+
+def test_help_shows_only_the_commands_own_flags(med):
+    text = med("evaluate", "--help").out
+    assert "--gold" in text
+    assert "--steps" not in text
+    assert "paper: 20000" in " ".join(med("train", "--help").out.split())
+
+
+def test_the_launch_script_runs_the_papers_recipe_from_flag_files(python, tmp_path):
+    rows = [("pos=N,case=NOM", lemma, tag, form) for lemma, form, tag in toy_rows(12)]
+    write_rows(tmp_path / "german-task2-train", rows[:30])
+    write_rows(tmp_path / "german-task2-dev", rows[30:])
+    run = python(
+        *("launch/train_med.py", "--flagfile=launch/flags/paper.flags", "--steps=5"),
+        *("--flagfile=launch/flags/sigmorphon2016-german.flags", "--ensemble_size=2"),
+        *(f"--data_dir={tmp_path}", f"--model_dir={tmp_path / 'model'}"),
+    )
+    assert run.returncode == 0, run.stderr
+    assert json.loads(run.stdout)["dev"]["count"] == 6
+    settings = json.loads((tmp_path / "model" / "model.json").read_bytes())["settings"]
+    assert (settings["optimizer"], settings["steps"]) == ("adadelta", 5)

@@ -1,0 +1,90 @@
+import pytest
+
+from med_jax import UserError, layouts, read_table
+from med_jax.examples import Example, Query
+
+
+def table_of(tmp_path, text, **options):
+    path = tmp_path / "table.tsv"
+    path.write_text(text, encoding="utf-8")
+    return read_table(path, **options)
+
+
+@pytest.mark.parametrize(
+    ("text", "query", "form"),
+    [
+        (
+            "pos=N,num=SG\tTür\tpos=N,num=PL\tTüren",
+            ("Tür", "pos=N,num=PL", "pos=N,num=SG"),
+            "Türen",
+        ),
+        ("pos=N,num=SG\tTür\tpos=N,num=PL", ("Tür", "pos=N,num=PL", "pos=N,num=SG"), ""),
+        ("Tür\tpos=N,num=PL\tTüren", ("Tür", "pos=N,num=PL"), "Türen"),
+        ("Tür\tTüren\tN;PL", ("Tür", "N;PL"), "Türen"),
+        ("Tür\t\tN;PL", ("Tür", "N;PL"), ""),
+        ("Tür\tN;PL", ("Tür", "N;PL"), ""),
+        ("Tür\tTüren\tPL", ("Tür", "PL"), "Türen"),
+        ("TOR\tTORE\tN;PL", ("TOR", "N;PL"), "TORE"),
+        ("Tür\tTüren", ("Tür",), "Türen"),
+        ("Tür", ("Tür",), ""),
+        ("\n Tür \tTüren \t N;PL\t\t\n\n", ("Tür", "N;PL"), "Türen"),
+        ("Tags\tNote\tLemma\tForm\nplural\tdoor\tTür\tTüren", ("Tür", "plural"), "Türen"),
+        ('"a b\t#<w>\tN;PL', ('"a b', "N;PL"), "#<w>"),
+    ],
+)
+def test_layouts_are_recognised(tmp_path, text, query, form):
+    (row,) = table_of(tmp_path, text).rows
+    assert (row.query, row.form) == (Query(*query), form)
+
+
+def test_an_unclear_layout_is_settled_by_the_flag_or_by_known_tags(tmp_path):
+    text = "Tür\tplural\tTüren"
+    with pytest.raises(UserError, match="--columns"):
+        table_of(tmp_path, text)
+    for options in ({"columns": "source,tag,form"}, {"known_subtags": {"plural"}}):
+        assert table_of(tmp_path, text, **options).examples() == [
+            Example(Query("Tür", "plural"), "Türen")
+        ]
+
+
+@pytest.mark.parametrize("columns", ["form,tag", "source,source", "source,colour"])
+def test_bad_columns_are_refused(tmp_path, columns):
+    with pytest.raises(UserError, match="is not a layout"):
+        table_of(tmp_path, "a\tb", columns=columns)
+
+
+def test_a_row_with_an_extra_column_is_refused(tmp_path):
+    with pytest.raises(UserError, match="line 3: found 4 columns"):
+        table_of(tmp_path, "a\tb\tN;PL\n" * 2 + "a\tb\tc\tN;PL")
+
+
+@pytest.mark.parametrize(
+    ("text", "usual", "expected"),
+    [
+        ("a\told\tN;PL\n\nb\t\tN;PL", layouts.TAG_THEN_FORM, "a\tX\tN;PL\n\nb\t\tN;PL"),
+        ("a\tN;PL\nb\tN;PL", layouts.UNIMORPH, "a\tX\tN;PL\nb\t\tN;PL"),
+        ("a\tN;PL\nb\tN;PL", layouts.TAG_THEN_FORM, "a\tN;PL\tX\nb\tN;PL\t"),
+        ("a\tN;PL\nb\tN;PL\told", layouts.UNIMORPH, "a\tN;PL\tX\nb\tN;PL\t"),
+        ("a\tN;PL\t\nb\tN;PL\t", layouts.TAG_THEN_FORM, "a\tN;PL\tX\nb\tN;PL\t"),
+        ("a\tN;PL\t\nb\tN;PL\t", layouts.UNIMORPH, "a\tN;PL\tX\nb\tN;PL\t"),
+        ("tag\tlemma\nPL\ta\nPL\tb", layouts.UNIMORPH, "tag\tlemma\tform\nPL\ta\tX\nPL\tb\t"),
+    ],
+)
+def test_answers_go_into_the_tables_own_layout(tmp_path, text, usual, expected):
+    assert "\n".join(table_of(tmp_path, text).answered([["X"], []], usual)) == expected
+
+
+def test_every_shared_task_file_is_recognised_with_no_row_lost(shared):
+    expected = {
+        "sigmorphon2016/*task2-dev.gz": layouts.REINFLECTION,
+        "sigmorphon2016/*task[13]-dev.gz": layouts.TAG_THEN_FORM,
+        "sigmorphon2023/*.dev.gz": layouts.TAG_THEN_FORM,
+        "german-verbs/dev.gz": layouts.TAG_THEN_FORM,
+        "conll2017/*-low.gz": layouts.UNIMORPH,
+        "other/*.gz": layouts.UNIMORPH,
+    }
+    for pattern, layout in expected.items():
+        tables = [read_table(path) for path in (shared / "data").glob(pattern)]
+        assert {table.layout for table in tables} == {layout}
+        for table in tables:
+            assert len(table.examples()) == sum(bool(line.strip()) for line in table.lines)

@@ -1,0 +1,58 @@
+import numpy as np
+import pytest
+
+from med_jax.examples import Example, Query
+from med_jax.symbols import END, START, Symbols
+from med_jax.tags import subtags
+
+
+@pytest.mark.parametrize(
+    ("tag", "expected"),
+    [
+        ("pos=N, case = {NOM/ACC}", ("pos=N", "case={NOM/ACC}")),
+        ("case={NOM,ACC},num=PL", ("case={NOM,ACC}", "num=PL")),
+        (" N;;IN+ABL ;", ("N", "IN+ABL")),
+        ("N;ABL(PL;PSS(2,PL))", ("N", "ABL(PL)", "ABL(PSS(2))", "ABL(PSS(PL))")),
+        ("N;ABL()", ("N", "ABL()")),
+        ("", ()),
+    ],
+)
+def test_subtags(tag, expected):
+    assert subtags(tag) == expected
+
+
+@pytest.mark.parametrize("tag", ["N(PL", "N)PL(", "N;" * 65, "N" * 1001])
+def test_bad_tags_are_refused(tag):
+    with pytest.raises(ValueError, match="tag"):
+        subtags(tag)
+
+
+def symbols_of(*rows):
+    return Symbols.from_examples([Example(Query("ab", tag), form) for tag, form in rows])
+
+
+def ids(symbols, *query):
+    return symbols.encode_source(Query(*query))[0]
+
+
+def test_the_input_is_source_subtags_then_target_subtags_then_letters():
+    symbols = Symbols.from_examples([Example(Query("ab", "N;PL", "N;SG"), "abb")])
+    start, in_n, in_sg, out_n, out_pl, *letters, end = ids(symbols, "ab", "N;PL", "N;SG")
+    assert (start, end) == (START, END)
+    assert sorted([in_n, in_sg, out_n, out_pl]) == list(range(5, symbols.source_count))
+    assert ids(symbols, "", "PL") == [START, out_pl, END]
+    assert symbols.decode(np.array([[*letters, END, 0]])).tolist() == ["ab"]
+
+
+def test_order_is_ignored_even_for_new_combinations():
+    symbols = symbols_of(("N;NOM;SG", "x"), ("N;GEN;PL", "y"), ("SG;N;NOM", "x"))
+    assert symbols.arrange("SG;NOM;N") == ("N", "NOM", "SG")
+    assert symbols.arrange("PL;NOM;N") == ("N", "NOM", "PL")
+
+
+@pytest.mark.parametrize(
+    "tags", [("V;1;SG;2;PL", "V;2;SG;1;PL"), ("V;NOM(1,SG);ACC(2,SG)", "V;NOM(2,SG);ACC(1,SG)")]
+)
+def test_tags_that_tell_forms_apart_stay_apart(tags):
+    symbols = symbols_of(*zip(tags, "xy", strict=True))
+    assert ids(symbols, "ab", tags[0]) != ids(symbols, "ab", tags[1])

@@ -1,0 +1,145 @@
+import dataclasses
+import json
+import os
+import signal
+
+import filelock
+import numpy as np
+import pytest
+
+from med_jax import PRESETS, Inflector, UserError, read_table, train
+from med_jax.core import devices, loop
+from med_jax.core.progress import Progress
+from med_jax.core.trainer import Trainer
+from med_jax.description import Description
+from med_jax.symbols import Symbols
+from med_jax.training import build_task
+from tests.helpers import compilations, flat, toy_rows, write_rows
+
+SMALL = dataclasses.replace(
+    PRESETS["default"], steps=300, ensemble_size=3, hidden_size=8, embedding_size=8, maxout_size=4
+)
+
+
+@pytest.fixture(scope="module")
+def data(tmp_path_factory):
+    return write_rows(tmp_path_factory.mktemp("data") / "train.tsv", toy_rows(25))
+
+
+@pytest.fixture(scope="module")
+def finished(data, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("finished")
+    train(data, folder, SMALL)
+    return folder
+
+
+def stored_weights(folder):
+    return flat(Inflector.load(folder).weights)
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def at_step(monkeypatch, step, action):
+    """Runs `action` just after the metrics of `step` are recorded."""
+    record = Progress.record
+
+    def recording(self, current, metrics):
+        record(self, current, metrics)
+        if current == step:
+            action()
+
+    monkeypatch.setattr(Progress, "record", recording)
+
+
+def task_for(data, config=SMALL):
+    table = read_table(data)
+    examples = table.examples()
+    return build_task(Description(config, Symbols.from_examples(examples), table.layout), examples)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_saves_and_the_resumed_run_equals_an_unbroken_one(
+    data, finished, tmp_path, monkeypatch, number
+):
+    at_step(monkeypatch, 100, lambda: os.kill(os.getpid(), number))
+    with pytest.raises(KeyboardInterrupt, match="Saved step 100"):
+        train(data, tmp_path, SMALL)
+    assert not np.array_equal(stored_weights(tmp_path), stored_weights(finished))
+    train(data, tmp_path, SMALL)
+    np.testing.assert_array_equal(stored_weights(tmp_path), stored_weights(finished))
+
+
+def test_a_crash_between_checkpoints_repeats_steps_but_not_metrics(
+    data, finished, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(loop, "_SECONDS_PER_SAVE", 0)
+    with monkeypatch.context() as patch:
+        at_step(patch, 200, lambda: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            train(data, tmp_path, SMALL)
+    assert [path.name for path in (tmp_path / "checkpoints").iterdir()] == ["100"]
+    train(data, tmp_path, SMALL)
+    np.testing.assert_array_equal(stored_weights(tmp_path), stored_weights(finished))
+    assert (tmp_path / "metrics.jsonl").read_text() == (finished / "metrics.jsonl").read_text()
+
+
+def test_training_a_finished_model_again_changes_nothing(data, finished):
+    before = contents(finished)
+    train(data, finished, SMALL)
+    assert contents(finished) == before
+
+
+def test_other_data_or_settings_never_touch_a_model(data, finished, tmp_path):
+    before = contents(finished)
+    with pytest.raises(UserError, match="--seed was 0, now 1"):
+        train(data, finished, dataclasses.replace(SMALL, seed=1))
+    with pytest.raises(UserError, match="other data"):
+        train(write_rows(tmp_path / "other.tsv", toy_rows(25)[:-1]), finished, SMALL)
+    assert contents(finished) == before
+
+
+def test_a_folder_with_other_files_is_left_alone(data, tmp_path):
+    (tmp_path / "thesis.txt").write_text("draft")
+    with pytest.raises(UserError, match="holds files and is not a model"):
+        train(data, tmp_path, SMALL)
+    assert contents(tmp_path) == {tmp_path / "thesis.txt": b"draft"}
+
+
+def test_two_runs_cannot_share_a_folder(data, tmp_path):
+    with filelock.FileLock(tmp_path / ".lock"), pytest.raises(UserError, match="Another run"):
+        train(data, tmp_path, SMALL)
+
+
+def test_divergence_stops_the_run_before_anything_is_saved(data, tmp_path):
+    with pytest.raises(UserError, match="diverged"):
+        train(data, tmp_path, dataclasses.replace(SMALL, learning_rate=1e30))
+    with pytest.raises(UserError, match="no weights yet"):
+        Inflector.load(tmp_path)
+
+
+def test_metrics_are_recorded_as_json_lines_and_for_tensorboard(finished):
+    rows = [json.loads(line) for line in (finished / "metrics.jsonl").read_text().splitlines()]
+    assert [row["step"] for row in rows] == [100, 200, 300]
+    assert rows[0]["loss"] > rows[-1]["loss"]
+    (events,) = (finished / "tensorboard").iterdir()
+    assert np.float32(rows[-1]["loss"]).tobytes() in events.read_bytes()
+
+
+def test_nothing_compiles_after_the_first_epoch(data):
+    trainer = Trainer(task_for(data))
+    with compilations() as warm_up:
+        trainer.advance(range(10))
+    with compilations() as later:
+        trainer.advance(range(10, 60))
+    assert warm_up
+    assert not later
+
+
+def test_members_differ_and_do_not_depend_on_the_ensemble_or_its_grouping(data, monkeypatch):
+    one_by_one = Trainer(task_for(data)).advance(range(20))
+    assert len({tuple(losses) for losses in one_by_one.tolist()}) == 3
+    monkeypatch.setattr(devices, "on_cpu", lambda: False)
+    in_one_group = Trainer(task_for(data, dataclasses.replace(SMALL, ensemble_size=2)))
+    np.testing.assert_allclose(in_one_group.advance(range(20)), one_by_one[:2], rtol=1e-4)
