@@ -1,0 +1,144 @@
+"""Times MED beside Yoyodyne, at the paper's sizes, on the same cores and in one run.
+
+python launch/benchmark_med.py --train=DATA/german-task2-train --predict=DATA/german-task2-test
+"""
+
+import contextlib
+import dataclasses
+import logging
+import os
+import resource
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+import venv
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from med_jax import PRESETS, Inflector, UserError, read_table
+from med_jax.core import devices, files
+from med_jax.core.commands import Command, run_command
+from med_jax.core.settings import Settings, required, setting
+from med_jax.core.trainer import Trainer
+from med_jax.description import Description
+from med_jax.examples import Example
+from med_jax.symbols import Symbols
+from med_jax.tags import subtags
+from med_jax.training import build_task
+
+logger = logging.getLogger("med_jax.benchmark")
+
+PEER_REQUIREMENTS = ["yoyodyne==0.5.27", "jsonargparse<5"]
+PEER_SCRIPT = Path(__file__).with_name("yoyodyne_peer.py")
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Options(Settings):
+    train: str = required("The table to train on.")
+    predict: str = required("The table to predict; it needs its forms.")
+    peer_env: str = setting(".venv-yoyodyne", "Yoyodyne's environment; made if it is missing.")
+    rounds: int = setting(3, "Epochs, and passes over the words, to time on each side.", at_least=1)
+
+
+def install_peer(environment: Path) -> Path:
+    python = environment / "bin" / "python"
+    if not (environment / "bin" / "yoyodyne").exists():
+        logger.info("Installing Yoyodyne in %s.", environment)
+        venv.create(environment, with_pip=True)
+        subprocess.run([python, "-m", "pip", "install", "--quiet", *PEER_REQUIREMENTS], check=True)
+    return python
+
+
+def peer_line(example: Example) -> str:
+    query = example.query
+    features = [f"IN={subtag}" for subtag in subtags(query.source_tag)]
+    features += [f"OUT={subtag}" for subtag in subtags(query.tag)]
+    return "\t".join([query.source, example.form, ";".join(features)])
+
+
+@contextlib.contextmanager
+def peer(python: Path, tables: dict[str, Sequence[Example]]) -> Iterator[Callable[[str], float]]:
+    """Gives job -> Yoyodyne's rate at its best: the sum over one one-thread process per core."""
+    with contextlib.ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        for job, examples in tables.items():
+            files.write_lines(folder / f"{job}.tsv", map(peer_line, examples))
+        log = folder / "log"
+        processes = [
+            stack.enter_context(
+                subprocess.Popen(
+                    [python, PEER_SCRIPT, folder],
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    stderr=stack.enter_context(log.open("a")),
+                    env=os.environ | {"OMP_NUM_THREADS": "1"},
+                    text=True,
+                )
+            )
+            for _ in range(devices.core_count())
+        ]
+
+        def rate(job: str) -> float:
+            for process in processes:
+                print(job, file=process.stdin, flush=True)
+            answers = [process.stdout.readline() for process in processes if process.stdout]
+            if not all(answers):
+                raise UserError(f"Yoyodyne failed:\n{log.read_text()[-2000:]}")
+            return sum(map(float, answers))
+
+        yield rate
+
+
+def seconds(work: Callable[..., object], *arguments: object) -> float:
+    start = time.perf_counter()
+    work(*arguments)
+    return time.perf_counter() - start
+
+
+def report(work: str, rounds: Sequence[tuple[float, float]]) -> None:
+    ours, theirs = map(statistics.median, zip(*rounds, strict=True))
+    ratios = ", ".join(f"{our_rate / their_rate:.1f}" for our_rate, their_rate in rounds)
+    print(f"{work:<24}{ours:>9,.0f}{theirs:>10,.0f}{ours / theirs:>7.1f}x  ({ratios})")
+
+
+def benchmark(options: Options) -> None:
+    """Print the rates of MED and Yoyodyne, model for model, and their ratios."""
+    table = read_table(options.train)
+    examples, words = table.examples(), read_table(options.predict).examples()
+    queries = [word.query for word in words]
+    config = PRESETS["paper"]
+    members = config.ensemble_size
+    description = Description(config, Symbols.from_examples(examples), table.layout)
+    task = build_task(description, examples)
+    python = install_peer(Path(options.peer_env))
+    epoch = -(-len(examples) // config.batch_size)
+
+    def train_epoch(number: int) -> float:
+        steps = range(number * epoch, (number + 1) * epoch)
+        # Some batches are not full, so count the examples that were really there.
+        seen = sum(int(task.batch(0, step).source.any(axis=1).sum()) for step in steps)
+        return members * seen / seconds(trainer.advance, steps)
+
+    with peer(python, {"train": examples, "predict": words}) as peer_rate:
+        logger.info("Training: an epoch to warm up, then %d in turn with Yoyodyne.", options.rounds)
+        trainer = Trainer(task)
+        training = [(train_epoch(n), peer_rate("train")) for n in range(1 + options.rounds)]
+        logger.info("Predicting likewise.")
+        inflector = Inflector(description, trainer.state().weights)
+        prediction = [
+            (members * len(words) / seconds(inflector.inflect_batch, queries), peer_rate("predict"))
+            for _ in range(1 + options.rounds)
+        ]
+    print(f"{devices.describe_devices()}; our rates are {members} times the ensemble's.")
+    print(f"{'':<24}{'med-jax':>9}{'Yoyodyne':>10}{'ratio':>8}  (each round)")
+    report("Training, examples/s", training[1:])
+    report("Prediction, words/s", prediction[1:])
+    report("  first pass, compiling", prediction[:1])
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    print(f"Our peak memory: {peak / 2 ** (20 if sys.platform == 'darwin' else 10):,.0f} MiB")
+
+
+if __name__ == "__main__":
+    sys.exit(run_command("benchmark_med.py", Command(benchmark, Options), sys.argv[1:]))
