@@ -25,8 +25,8 @@ from med_jax.core.trainer import Trainer
 from med_jax.description import Description
 from med_jax.examples import Example
 from med_jax.symbols import Symbols
-from med_jax.tags import subtags
 from med_jax.training import build_task
+from poet.tags import subtags
 
 logger = logging.getLogger("med_jax.benchmark")
 

@@ -10,11 +10,11 @@ import sys
 from pathlib import Path
 
 import med_jax
-from med_jax.cli import TrainOptions
+from med_jax.cli.train import TrainOptions
 from med_jax.core.commands import Command, run_command
 from med_jax.core.devices import enable_compilation_cache
 from med_jax.core.settings import setting
-from med_jax.evaluation import score
+from med_jax.screening import screen
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -37,8 +37,8 @@ def experiment(options: Options, config: med_jax.Config) -> None:
     inflector = med_jax.train(tables["train"], options.model_dir, config, dev=tables.get("dev"))
     results = {}
     for part, examples in held_out.items():
-        queries = tables[part].queries
-        scores = score(examples, dict(zip(queries, inflector.nbest(queries, 1), strict=True)))
+        screen(tables[part].queries, inflector.description.symbols)
+        scores = inflector.score(examples)
         results[part] = {name: value for name, value in vars(scores).items() if name != "by_tag"}
     print(json.dumps(results))
 

@@ -4,7 +4,7 @@ import collections
 import dataclasses
 import logging
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
@@ -31,6 +31,12 @@ class Scores:
 class Evaluation(Scores):
     missing: int  # gold rows without a prediction, which count as wrong
     by_tag: dict[str, Scores]
+
+
+class Effects(NamedTuple):
+    helped: int
+    hurt: int
+    neither: int
 
 
 class _Outcome(NamedTuple):
@@ -84,6 +90,17 @@ def score(gold: Sequence[Example], guesses: Mapping[Query, Sequence[str]]) -> Ev
         missing=sum(not guessed.get(identity) for identity in identities),
         by_tag={tag: _mean(by_tag[tag]) for tag in sorted(by_tag)},
     )
+
+
+def count_effects(gold: Sequence[Example], changes: Iterable[tuple[Query, str, str]]) -> Effects:
+    """Sorts changes, given as (query, old form, new form), by what they did to accuracy."""
+    right = {(_identity(query), _canonical(form)) for query, form in gold}
+    gains = collections.Counter(
+        ((_identity(query), _canonical(new)) in right)
+        - ((_identity(query), _canonical(old)) in right)
+        for query, old, new in changes
+    )
+    return Effects(helped=gains[1], hurt=gains[-1], neither=gains[0])
 
 
 def evaluate(gold: Table, predictions: Table) -> Evaluation:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from med_jax.tags import subtags
+from poet.tags import subtags
 
 MAX_FORM_LENGTH = 250
 

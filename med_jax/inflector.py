@@ -15,9 +15,11 @@ from med_jax.core.errors import UserError
 from med_jax.core.files import PathLike
 from med_jax.decoding import EnsembleDecoder
 from med_jax.description import Description
-from med_jax.examples import Query, as_queries, find_problem
+from med_jax.evaluation import Evaluation, score
+from med_jax.examples import Example, Query, as_queries
 from med_jax.model import Med, initial_weights
-from med_jax.screening import screen
+from med_jax.screening import find_obstacle, screen
+from med_jax.tree_model import TreeModel
 
 # Words are sorted by length within runs of this many, which bounds the memory in use.
 _WORDS_PER_RUN = 50_000
@@ -36,18 +38,22 @@ class Inflector:
     'cantamos'
     """
 
-    def __init__(self, description: Description, weights: Tree) -> None:
-        self.description, self.weights = description, weights
+    def __init__(
+        self, description: Description, weights: Tree, trees: TreeModel | None = None
+    ) -> None:
+        self.description, self.weights, self._trees = description, weights, trees
         self._decoder = EnsembleDecoder(build_model(description), description.symbols, weights)
 
     @classmethod
-    def load(cls, model_dir: PathLike) -> Self:
+    def load(cls, model_dir: PathLike, *, poet: bool = False) -> Self:
+        """With `poet`, answers are corrected by the edit trees of the training data."""
         description = Description.read(Path(model_dir))
         config = description.config
         initialize = functools.partial(initial_weights, build_model(description))
         like = jax.eval_shape(lambda: initialize(jax.random.key(0)))
         weights = load_weights(Path(model_dir), like, config.ensemble_size, config.steps)
-        return cls(description, weights)
+        trees = TreeModel.read(Path(model_dir), description.symbols) if poet else None
+        return cls(description, weights, trees)
 
     def inflect(self, source: str, tag: str = "", source_tag: str = "") -> str:
         """The form of `source` that `tag` names. A reinflection model also needs `source_tag`.
@@ -86,22 +92,26 @@ class Inflector:
         with tqdm(total=len(asked), unit="word", delay=3, disable=not show_progress) as bar:
             for start in range(0, len(asked), _WORDS_PER_RUN):
                 run = asked[start : start + _WORDS_PER_RUN]
-                answers += self.rank(run, count, beam_size, batch_size)
+                answers += self._rank(run, count, beam_size, batch_size)
                 bar.update(len(run))
         return answers
+
+    def score(self, gold: Sequence[Example]) -> Evaluation:
+        """Scores the answers to `gold`'s queries."""
+        queries = [example.query for example in gold]
+        return score(gold, dict(zip(queries, self._rank(queries), strict=True)))
 
     def explain_silence(self, query: Query) -> str:
         """Why a query that got no answer got none."""
         return self._obstacle(query) or "no member brought the word to an end"
 
-    def rank(
+    def _rank(
         self,
         queries: Sequence[Query],
         count: int = 1,
         beam_size: int | None = None,
         batch_size: int | None = None,
     ) -> list[list[str]]:
-        """`nbest` without its checks and warnings."""
         config, symbols = self.description.config, self.description.symbols
         beam_size = beam_size or config.beam_size
         places = [place for place, query in enumerate(queries) if not self._obstacle(query)]
@@ -120,17 +130,20 @@ class Inflector:
                 ranked[index] = list(dict.fromkeys(ranked[index] + others))[:count]
         answers: list[list[str]] = [[] for _ in queries]
         for place, forms, (_, swaps) in zip(places, ranked, encoded, strict=True):
-            answers[place] = [form.translate(swaps) for form in forms] if swaps else forms
+            forms = [form.translate(swaps) for form in forms] if swaps else forms
+            if (
+                self._trees
+                and forms
+                and (fix := self._trees.correct(queries[place], forms[0], config.seed))
+            ):
+                forms = list(dict.fromkeys([fix.form, *forms]))[:count]
+            answers[place] = forms
         return answers
 
     def _obstacle(self, query: Query) -> str | None:
         symbols = self.description.symbols
-        if problem := find_problem(query):
-            return problem
-        if symbols.target_subtags and not query.tag:
-            return "the tag is empty"
-        if symbols.source_subtags and not query.source_tag:
-            return "the source tag is empty"
+        if obstacle := find_obstacle(query, symbols):
+            return obstacle
         if not symbols.can_spell(query.source):
             return "the word has more distinct letters than the model's alphabet"
         return None

@@ -9,11 +9,20 @@ from rapidfuzz import process
 from med_jax.core.errors import UserError, counted
 from med_jax.examples import Query, find_problem
 from med_jax.symbols import Symbols
-from med_jax.tags import subtags
+from poet.tags import subtags
 
 logger = logging.getLogger(__name__)
 
 _MOST_WARNINGS = 20
+
+
+def find_obstacle(query: Query, symbols: Symbols) -> str | None:
+    """Why this query cannot be answered, if it cannot."""
+    if symbols.target_subtags and not query.tag:
+        return "the tag is empty"
+    if symbols.source_subtags and not query.source_tag:
+        return "the source tag is empty"
+    return find_problem(query)
 
 
 def screen(queries: Sequence[Query], symbols: Symbols) -> None:

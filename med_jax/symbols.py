@@ -8,15 +8,16 @@ A letter has the same id on both sides, so the identity initialisation starts ou
 import collections
 import dataclasses
 import functools
-import unicodedata
 from collections.abc import Callable, Sequence
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 
 from med_jax.core.batching import PAD
 from med_jax.examples import Example, Query
-from med_jax.tags import Subtags, TagOrder, order_is_meaningful, subtags
+from med_jax.spelling import Spelling
+from med_jax.tag_order import TagOrder, order_is_meaningful
+from poet.tags import Subtags, subtags
 
 START, END = PAD + 1, PAD + 2
 _FIRST_LETTER = END + 1
@@ -32,7 +33,7 @@ class Symbols:
         stand_ins: the letters, starting with those that inflection most surely leaves alone.
         source_tags, target_tags: each distinct tag, as its subtags.
         order_matters: whether the order of subtags tells forms apart.
-        normal_form: the Unicode form that most training words are in.
+        spelling: how the training data encodes letters with marks.
         growth: the most letters by which a form is longer than its source.
     """
 
@@ -41,13 +42,13 @@ class Symbols:
     source_tags: tuple[Subtags, ...]
     target_tags: tuple[Subtags, ...]
     order_matters: bool
-    normal_form: Literal["NFC", "NFD"]
+    spelling: Spelling
     growth: int
 
     @classmethod
     def from_examples(cls, examples: Sequence[Example]) -> Self:
-        normal_form = _usual_normal_form([example.form for example in examples])
-        pairs = [(unicodedata.normalize(normal_form, q.source), form) for q, form in examples]
+        spelling = Spelling.from_words([word for q, form in examples for word in (q.source, form)])
+        pairs = [(spelling.respell(query.source), form) for query, form in examples]
         counts = collections.Counter("".join(source + form for source, form in pairs))
         return cls(
             letters="".join(letter for letter, _ in counts.most_common()),
@@ -57,15 +58,16 @@ class Symbols:
             order_matters=order_is_meaningful(
                 ((q.source, subtags(q.source_tag)), subtags(q.tag), form) for q, form in examples
             ),
-            normal_form=normal_form,
+            spelling=spelling,
             growth=max(0, *(len(form) - len(source) for source, form in pairs)),
         )
 
     @classmethod
     def from_json(cls, content: dict[str, Any]) -> Self:
+        fields: dict[str, Any] = dict(content, spelling=Spelling(**content["spelling"]))
         for side in ("source_tags", "target_tags"):
-            content = content | {side: tuple(map(tuple, content[side]))}
-        return cls(**content)
+            fields[side] = tuple(map(tuple, content[side]))
+        return cls(**fields)
 
     @property
     def target_count(self) -> int:
@@ -83,12 +85,17 @@ class Symbols:
     def target_subtags(self) -> frozenset[str]:
         return frozenset().union(*self.target_tags)
 
-    def normalize(self, word: str) -> str:
-        return unicodedata.normalize(self.normal_form, word.strip())
+    @property
+    def known_subtags(self) -> frozenset[str]:
+        return self.source_subtags | self.target_subtags
 
-    def arrange(self, tag: str) -> Subtags:
-        """The subtags of `tag` in the order in which the model reads them."""
-        return subtags(tag) if self.order_matters else self._tag_order.arrange(subtags(tag))
+    @functools.cached_property
+    def arrange(self) -> Callable[[str], Subtags]:
+        """Gives the subtags of a tag in the order in which the model reads them."""
+        if self.order_matters:
+            return subtags
+        order = TagOrder(self.target_tags + self.source_tags)
+        return functools.lru_cache(maxsize=2**16)(lambda tag: order.arrange(subtags(tag)))
 
     def encode_source(self, query: Query) -> tuple[list[int], dict[int, int]]:
         """The ids, and a table for `str.translate` to apply to the answer.
@@ -96,7 +103,7 @@ class Symbols:
         Unknown subtags are left out. Each unseen letter is swapped for a known one that the network
         is likely just to copy, and the table swaps it back. `can_spell` must hold for the source.
         """
-        word, swaps = self._disguise(self.normalize(query.source))
+        word, swaps = self._disguise(self.spelling.respell(query.source))
         ids = [
             START,
             *self._tag_ids(_SOURCE_PREFIX, query.source_tag),
@@ -108,7 +115,7 @@ class Symbols:
 
     def can_spell(self, word: str) -> bool:
         """Whether there are enough known letters to stand in for the unseen ones."""
-        return len(set(self.normalize(word))) <= len(self.letters)
+        return len(set(self.spelling.respell(word))) <= len(self.letters)
 
     def encode_target(self, form: str) -> list[int]:
         return [START, *map(self._letter_ids.__getitem__, form), END]
@@ -141,10 +148,6 @@ class Symbols:
         return {name: index for index, name in enumerate(names, self.target_count)}
 
     @functools.cached_property
-    def _tag_order(self) -> TagOrder:
-        return TagOrder(self.target_tags + self.source_tags)
-
-    @functools.cached_property
     def _tag_ids(self) -> Callable[[str, str], tuple[int, ...]]:
         @functools.lru_cache(maxsize=2**16)
         def tag_ids(prefix: str, tag: str) -> tuple[int, ...]:
@@ -152,12 +155,6 @@ class Symbols:
             return tuple(filter(None, map(self._subtag_ids.get, names)))
 
         return tag_ids
-
-
-def _usual_normal_form(words: Sequence[str]) -> Literal["NFC", "NFD"]:
-    composed = sum(unicodedata.is_normalized("NFC", word) for word in words)
-    decomposed = sum(unicodedata.is_normalized("NFD", word) for word in words)
-    return "NFD" if decomposed > composed else "NFC"
 
 
 def _rank_stand_ins(pairs: Sequence[tuple[str, str]], counts: collections.Counter[str]) -> str:

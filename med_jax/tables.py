@@ -4,7 +4,7 @@ import collections
 import dataclasses
 import re
 from collections.abc import Collection, Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from med_jax import layouts
 from med_jax.core.errors import UserError, counted, error_at
@@ -49,6 +49,15 @@ class Table:
             if problem := (empty[0] if empty else find_problem(query, form)):
                 raise error_at(self.path, line, f"{problem}. Correct or remove the row.")
         return [Example(row.query, row.form) for row in self.rows]
+
+    @classmethod
+    def of(cls, examples: Sequence[Example], name: str = "examples") -> Self:
+        """A table of examples that come from no file."""
+        cells = [{"form": form, **query._asdict()} for query, form in examples]
+        layout = tuple(r for r in layouts.REINFLECTION if any(row[r] for row in cells))
+        lines = ["\t".join(row[role] for role in layout) for row in cells]
+        rows = [Row(line, *example) for line, example in enumerate(examples, 1)]
+        return cls(name, layout, rows, lines, None)
 
     def answered(self, answers: Sequence[Sequence[str]], usual: Layout) -> Iterator[str]:
         """The lines, with each row repeated for each of its answers, or once if it has none.

@@ -18,13 +18,13 @@ from med_jax.core.errors import counted
 from med_jax.core.files import PathLike
 from med_jax.core.trainer import Task
 from med_jax.description import Description
-from med_jax.evaluation import score
 from med_jax.examples import Example
 from med_jax.inflector import Inflector, build_model
 from med_jax.model import Med, initial_weights
 from med_jax.screening import screen
 from med_jax.symbols import Symbols
 from med_jax.tables import Table, read_table
+from med_jax.tree_model import TreeModel
 
 logger = logging.getLogger(__name__)
 
@@ -69,9 +69,7 @@ def build_task(
         )
 
     def evaluate(weights: Tree) -> dict[str, float]:
-        queries = [example.query for example in dev]
-        answers = Inflector(description, weights).rank(queries)
-        return {"dev_accuracy": score(dev, dict(zip(queries, answers, strict=True))).accuracy}
+        return {"dev_accuracy": Inflector(description, weights).score(dev).accuracy}
 
     return Task(
         settings=config,
@@ -102,7 +100,9 @@ def train(
     description = Description(config.sized_for(len(examples)), symbols, table.layout)
     logger.info("Read %s as %s.", counted(len(examples), "example"), ",".join(table.layout))
     task = build_task(description, examples, dev_examples)
-    loop.train(task, Path(model_dir), description.to_store(examples), show_progress=show_progress)
+    extras = TreeModel.from_examples(examples, symbols).to_store()
+    stored = description.to_store(examples)
+    loop.train(task, Path(model_dir), stored, extras, show_progress=show_progress)
     return Inflector.load(model_dir)
 
 

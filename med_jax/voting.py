@@ -1,9 +1,10 @@
 """One ranking of forms from the members' own."""
 
 import collections
-import hashlib
 import math
 from collections.abc import Sequence
+
+from poet.ties import lot
 
 # One member's forms with their log-probabilities, best first; −∞ marks an empty place.
 Ballot = Sequence[tuple[str, float]]
@@ -28,8 +29,4 @@ def rank_by_majority(ballots: Sequence[Ballot], seed: int, question: object) -> 
     votes = collections.Counter(form for (form, score), *_ in ballots if score > -math.inf)
     if len(votes) < 2:
         return list(votes)
-
-    def lot(form: str) -> bytes:
-        return hashlib.sha256(ascii((seed, question, form)).encode()).digest()
-
-    return sorted(votes, key=lambda form: (-votes[form], lot(form)))
+    return sorted(votes, key=lambda form: (-votes[form], lot(seed, question, form)))

@@ -1,4 +1,5 @@
 import ast
+import sys
 from pathlib import Path
 
 import pytest
@@ -24,6 +25,11 @@ def test_imports_point_down(folder, allowed):
     assert [name for name in ours if not name.startswith(allowed)] == []
 
 
+def test_poet_imports_only_numpy_and_the_standard_library():
+    packages = {name.partition(".")[0] for name in imports_of("poet")}
+    assert packages - sys.stdlib_module_names == {"numpy", "poet"}
+
+
 def test_importing_starts_no_device_and_defines_no_flag(python):
     run = python(
         "-c",
@@ -36,7 +42,12 @@ def test_importing_starts_no_device_and_defines_no_flag(python):
 
 def test_commands_that_need_no_jax_do_not_import_it(python, tmp_path):
     path = write_rows(tmp_path / "table", toy_rows(2))
-    for arguments in (["train", "--help"], ["evaluate", f"--gold={path}", f"--predictions={path}"]):
+    for arguments in (
+        ["train", "--help"],
+        ["evaluate", f"--gold={path}", f"--predictions={path}"],
+        ["correct", f"--train={path}", f"--predictions={path}"],
+        ["propose", f"--train={path}", f"--input={path}"],
+    ):
         run = python("-X", "importtime", "-m", "med_jax", *arguments)
         imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
         assert run.returncode == 0

@@ -3,7 +3,7 @@ import pytest
 
 from med_jax.examples import Example, Query
 from med_jax.symbols import END, START, Symbols
-from med_jax.tags import subtags
+from poet.tags import subtags
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import contextlib
 import dataclasses
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -44,7 +44,7 @@ def reading(path: Path) -> Iterator[None]:
     """Reports content of the wrong form, met inside the block, as damage to `path`."""
     try:
         yield
-    except (AttributeError, LookupError, TypeError, ValueError) as error:
+    except (AttributeError, FileNotFoundError, LookupError, TypeError, ValueError) as error:
         raise UserError(
             f"{path} is damaged ({type(error).__name__}: {error}). Copy the model folder again."
         ) from None
@@ -70,8 +70,12 @@ def read_description(folder: Path, kind: str) -> Description:
 
 
 @contextlib.contextmanager
-def claim(folder: Path, description: Description) -> Iterator[None]:
-    """Holds the folder for one training run. It must be new, empty, or this very model's."""
+def claim(folder: Path, description: Description, extras: Mapping[str, Any]) -> Iterator[None]:
+    """Holds the folder for one training run. It must be new, empty, or this very model's.
+
+    Args:
+        extras: the content of further JSON files, by name.
+    """
     if folder.exists() and not folder.is_dir():
         raise UserError(f"{folder} is a file. Give --model_dir a new or empty folder.")
     if not (folder / DESCRIPTION).exists() and _holds_other_files(folder):
@@ -88,9 +92,10 @@ def claim(folder: Path, description: Description) -> Iterator[None]:
     with lock:
         if (folder / DESCRIPTION).exists():
             _check_same(folder, read_description(folder, description.kind), description)
-        else:
-            content = {"format_version": FORMAT_VERSION, **vars(description)}
-            files.write_lines(folder / DESCRIPTION, [json.dumps(content, ensure_ascii=False)])
+        contents = {DESCRIPTION: {"format_version": FORMAT_VERSION, **vars(description)}, **extras}
+        for name, content in contents.items():
+            if not (folder / name).exists():
+                files.write_lines(folder / name, [json.dumps(content, ensure_ascii=False)])
         yield
 
 

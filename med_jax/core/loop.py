@@ -5,7 +5,7 @@ import logging
 import signal
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import jax
@@ -27,11 +27,18 @@ _LEAST_STEPS_PER_EVALUATION = 500
 _SECONDS_PER_SAVE = 30
 
 
-def train(task: Task, folder: Path, description: Description, *, show_progress: bool) -> None:
+def train(
+    task: Task,
+    folder: Path,
+    description: Description,
+    extras: Mapping[str, object],
+    *,
+    show_progress: bool,
+) -> None:
     """Trains to the last step, from the folder's checkpoint if it has one."""
     steps, size = task.settings.steps, task.settings.ensemble_size
     assert steps is not None
-    with claim(folder, description):
+    with claim(folder, description, extras):
         checkpoints = Checkpoints(folder, writable=True)
         start = checkpoints.latest_step() or 0
         if start == steps:

@@ -1,0 +1,19 @@
+"""The `med-jax` command. A command that needs JAX imports it only after reading its input."""
+
+import sys
+
+from med_jax.cli import correct, evaluate, predict, propose, train
+from med_jax.config import PRESETS
+from med_jax.core.commands import Command, run_program
+
+COMMANDS = {
+    "train": Command(train.train, train.TrainOptions, PRESETS),
+    "predict": Command(predict.predict, predict.PredictOptions),
+    "evaluate": Command(evaluate.evaluate, evaluate.EvaluateOptions),
+    "correct": Command(correct.correct, correct.CorrectOptions),
+    "propose": Command(propose.propose, propose.ProposeOptions),
+}
+
+
+def main() -> int:
+    return run_program("med-jax", COMMANDS, sys.argv[1:])

@@ -1,0 +1,79 @@
+"""`med-jax correct`."""
+
+import dataclasses
+import logging
+from pathlib import Path
+
+from med_jax.cli.options import TableOptions
+from med_jax.core import files
+from med_jax.core.errors import UserError, counted
+from med_jax.core.settings import required, setting
+from med_jax.evaluation import count_effects
+from med_jax.screening import find_obstacle, screen
+from med_jax.tables import Row
+from med_jax.tree_model import TreeModel
+from poet import Correction
+
+logger = logging.getLogger(__name__)
+
+_CHANGES_SHOWN = 10
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class CorrectOptions(TableOptions):
+    train: str = required("The table that the predicting system was trained on.")
+    predictions: str = required("The table with the predicted forms, or - for standard input.")
+    output: str = setting(files.STANDARD_STREAM, "The file to write, or - for standard output.")
+    gold: str | None = setting(None, "The right forms, to count the changes that help and hurt.")
+    report: str | None = setting(None, "A file to write every change to, with its reason.")
+    seed: int = setting(0, "Seed for breaking ties.")
+
+
+def correct(options: CorrectOptions) -> None:
+    """Correct any system's predictions with POET.
+
+    A form whose edit tree the training data never shows for its tags is replaced by one a single
+    edit away whose tree it does show.
+    """
+    inputs = [options.train, options.predictions, options.gold]
+    files.check_output(options.output, inputs)
+    if options.report:
+        files.check_output(options.report, inputs)
+        if Path(options.report).resolve() == Path(options.output).resolve():
+            raise UserError("--report and --output name the same file. Change one of them.")
+    trees = TreeModel.from_examples(options.read(options.train).examples())
+    table = options.read(options.predictions, trees.symbols.known_subtags)
+    gold = options.read(options.gold).examples() if options.gold else None
+    if not any(row.form for row in table.rows):
+        raise UserError(f"{table.path} has no forms to correct. `med-jax propose` fills them in.")
+    screen(table.queries, trees.symbols)
+
+    changes = {
+        row: fix
+        for row in table.rows
+        if row.form
+        and not find_obstacle(row.query, trees.symbols)
+        and (fix := trees.correct(row.query, row.form, options.seed))
+    }
+    answers = [[changes[row].form if row in changes else row.form] for row in table.rows]
+    files.write_lines(options.output, table.answered(answers, table.layout))
+
+    reasons = [_explain(row, fix) for row, fix in changes.items()]
+    if options.report:
+        files.write_lines(options.report, reasons)
+    else:
+        for reason in reasons[:_CHANGES_SHOWN]:
+            logger.info("%s", reason)
+    hint = "; --report lists them all" if reasons[_CHANGES_SHOWN:] and not options.report else ""
+    logger.info("Changed %d of %s%s.", len(changes), counted(len(table.rows), "row"), hint)
+    if gold:
+        made = ((row.query, row.form, fix.form) for row, fix in changes.items())
+        logger.info("%d helped, %d hurt, %d did neither.", *count_effects(gold, made))
+
+
+def _explain(row: Row, fix: Correction) -> str:
+    return (
+        f"line {row.line}: {row.query.source} {row.query.tag}: {row.form} → {fix.form}, "
+        f"by {fix.tree}, seen {counted(fix.frequency, 'time')}, "
+        f"as in {fix.example.source} → {fix.example.form}"
+    )

@@ -1,0 +1,27 @@
+"""`med-jax evaluate`."""
+
+import dataclasses
+import json
+
+from med_jax import evaluation
+from med_jax.cli.options import TableOptions
+from med_jax.core import files
+from med_jax.core.settings import required, setting
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class EvaluateOptions(TableOptions):
+    gold: str = required("The table with the right forms.")
+    predictions: str = required("The table with the predicted forms, or - for standard input.")
+    json: bool = setting(False, "Print one JSON object instead of a table.")
+    by_tag: bool = setting(True, "Add a row for each target tag to the table.")
+
+
+def evaluate(options: EvaluateOptions) -> None:
+    """Score predictions against the right forms."""
+    result = evaluation.evaluate(options.read(options.gold), options.read(options.predictions))
+    if options.json:
+        lines = [json.dumps(dataclasses.asdict(result), ensure_ascii=False)]
+    else:
+        lines = evaluation.format_report(result, by_tag=options.by_tag)
+    files.write_lines(files.STANDARD_STREAM, lines)

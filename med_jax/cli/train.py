@@ -1,0 +1,33 @@
+"""`med-jax train`."""
+
+import dataclasses
+import logging
+
+from med_jax.cli.options import TableOptions
+from med_jax.config import Config
+from med_jax.core.settings import required, setting
+
+logger = logging.getLogger(__name__)
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class TrainOptions(TableOptions):
+    train: str = required("The table to learn from.")
+    dev: str | None = setting(None, "A table to score during training; it changes nothing.")
+    model_dir: str = required("The folder to train in.")
+
+
+def train(options: TrainOptions, config: Config) -> None:
+    """Train an ensemble on an inflection table.
+
+    Run the same command again to resume.
+    """
+    table = options.read(options.train)
+    dev = options.read(options.dev) if options.dev else None
+
+    from med_jax import training
+    from med_jax.core.devices import enable_compilation_cache
+
+    enable_compilation_cache()
+    training.train(table, options.model_dir, config, dev=dev)
+    logger.info("The model is in %s.", options.model_dir)

@@ -1,0 +1,51 @@
+"""One spelling, the training data's, for words that Unicode can encode in several ways."""
+
+import collections
+import dataclasses
+import functools
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from typing import Literal, Self
+
+
+@dataclasses.dataclass(frozen=True)
+class Spelling:
+    """A normal form, and the marked letters that the data usually encodes otherwise.
+
+    Arabic and Hebrew vowel signs, for one, are often typed in an order that no normal form keeps.
+    """
+
+    normal_form: Literal["NFC", "NFD"]
+    exceptions: dict[str, str]
+
+    @classmethod
+    def from_words(cls, words: Sequence[str]) -> Self:
+        composed = sum(unicodedata.is_normalized("NFC", word) for word in words)
+        decomposed = sum(unicodedata.is_normalized("NFD", word) for word in words)
+        form: Literal["NFC", "NFD"] = "NFD" if decomposed > composed else "NFC"
+        if max(composed, decomposed) == len(words):
+            return cls(form, {})
+        usual: dict[str, str] = {}
+        for letter, _ in collections.Counter(_marked_letters(" ".join(words))).most_common():
+            usual.setdefault(unicodedata.normalize(form, letter), letter)
+        return cls(form, {normal: letter for normal, letter in usual.items() if normal != letter})
+
+    def respell(self, word: str) -> str:
+        word = unicodedata.normalize(self.normal_form, word.strip())
+        if not self.exceptions:
+            return word
+        return self._pattern.sub(lambda match: self.exceptions[match[0]], word)
+
+    @functools.cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        return re.compile("|".join(map(re.escape, sorted(self.exceptions, key=len, reverse=True))))
+
+
+def _marked_letters(text: str) -> Iterator[str]:
+    start = 0
+    for place, character in enumerate(text):
+        if place and not unicodedata.combining(character):
+            yield text[start:place]
+            start = place
+    yield text[start:]

@@ -1,0 +1,88 @@
+import json
+import shutil
+import unicodedata
+
+import pytest
+
+from med_jax import Inflector
+from med_jax.examples import Example, Query
+from med_jax.spelling import Spelling
+from med_jax.symbols import Symbols
+from med_jax.tree_model import TreeModel
+from tests.helpers import write_rows
+
+TRAIN = [("sagen", "gesagt", "V;PTCP"), ("lachen", "gelacht", "V;PTCP"), ("Tür", "Türen", "N;PL")]
+
+
+@pytest.fixture
+def table(tmp_path):
+    return lambda name, rows: write_rows(tmp_path / name, rows)
+
+
+def test_correct_reports_what_it_changed_and_whether_that_helped(med, table):
+    rows = [
+        ("fragen", "PTCP;V", "gefrag", "gefragt"),
+        ("bringen", "V;PTCP", "gebring", "gebracht"),
+        ("Auge", "N;PL", "Augen", "Augen"),
+        ("Uhr", "N;PL", "Uhren", "Uhren"),
+        ("Ohr", "N;PL", "", "Ohren"),
+    ]
+    result = med(
+        "correct",
+        train=table("train", TRAIN),
+        predictions=table("predictions", [row[:3] for row in rows]),
+        gold=table("gold", [(lemma, tag, form) for lemma, tag, _, form in rows]),
+    )
+    corrected = [line.split("\t")[2] for line in result.out.splitlines()]
+    assert corrected == ["gefragt", "gebringt", "Augeen", "Uhren", ""]
+    assert result.err.splitlines()[0] == (
+        "line 1: fragen PTCP;V: gefrag → gefragt, by (0,2)[sub(ε,ge), sub(en,t)], seen 2 times, "
+        "as in sagen → gesagt"
+    )
+    assert result.err.endswith("Changed 3 of 5 rows.\n1 helped, 1 hurt, 1 did neither.\n")
+
+
+def test_correct_writes_its_report_but_never_over_another_file_in_use(med, table, tmp_path):
+    files = {"train": table("train", TRAIN), "predictions": table("p", [("Uhr", "Uhre", "N;PL")])}
+    assert med("correct", report=tmp_path / "why", **files).status == 0
+    assert "Uhre → Uhren" in (tmp_path / "why").read_text(encoding="utf-8")
+    assert med("correct", report=files["train"], **files).status == 1
+    assert med("correct", report=tmp_path / "new", output=tmp_path / "new", **files).status == 1
+
+
+def test_a_right_form_in_another_unicode_spelling_is_left_alone(med, table):
+    row = [unicodedata.normalize("NFD", cell) for cell in ("Kür", "Küren", "N;PL")]
+    result = med("correct", train=table("train", TRAIN), predictions=table("p", [row]))
+    assert result.out == "\t".join(row) + "\n"
+
+
+def test_input_is_spelt_as_the_training_data_is_even_in_no_normal_form():
+    typed = "\u0628\u0651\u064e"
+    spelling = Spelling.from_words([typed, "x" + typed, "é"])
+    assert unicodedata.normalize("NFC", typed) != typed
+    assert spelling.respell(unicodedata.normalize("NFD", typed + "é")) == typed + "é"
+
+
+def test_propose_inflects_with_no_network(med, table):
+    asked = table("input", [("fragen", "V;PTCP"), ("Uhr", "N;PL")])
+    result = med("propose", train=table("train", TRAIN), input=asked)
+    assert result.out == "fragen\tgefragt\tV;PTCP\nUhr\tUhren\tN;PL\n"
+    result = med("propose", train=table("train", TRAIN[:2]), input=table("in", [("tun", "V;PTCP")]))
+    assert "line 1 (no edit tree fits the word)" in result.err
+
+
+def test_predict_applies_the_folders_own_trees_on_request(toy, med, table, tmp_path):
+    folder = shutil.copytree(toy.model, tmp_path / "model")
+    symbols = Inflector.load(folder).description.symbols
+    assert len(TreeModel.read(folder, symbols).index.counts("N;NOM;PL")) == 2
+
+    # Trees that disagree with the network show whether they were applied.
+    examples = [Example(Query("kito", "N;NOM;PL"), "kitolam")]
+    stored = TreeModel.from_examples(examples, Symbols.from_examples(examples)).to_store()
+    (folder / "trees.json").write_text(json.dumps(stored["trees.json"]))
+    files = {"model_dir": folder, "input": table("input", [("pata", "N;NOM;PL")])}
+    assert "\tpatalar\t" in med("predict", **files).out
+    assert "\tpatalam\t" in med("predict", "--poet", **files).out
+
+    (folder / "trees.json").unlink()
+    assert "trees.json is damaged" in med("predict", "--poet", **files).err
