@@ -8,14 +8,14 @@ import dataclasses
 import logging
 import os
 import resource
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
 import venv
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+
+from timing import print_heading, report, seconds
 
 from med_jax import PRESETS, Inflector, UserError, read_table
 from med_jax.core import devices, files
@@ -91,18 +91,6 @@ def peer(python: Path, tables: dict[str, Sequence[Example]]) -> Iterator[Callabl
         yield rate
 
 
-def seconds(work: Callable[..., object], *arguments: object) -> float:
-    start = time.perf_counter()
-    work(*arguments)
-    return time.perf_counter() - start
-
-
-def report(work: str, rounds: Sequence[tuple[float, float]]) -> None:
-    ours, theirs = map(statistics.median, zip(*rounds, strict=True))
-    ratios = ", ".join(f"{our_rate / their_rate:.1f}" for our_rate, their_rate in rounds)
-    print(f"{work:<24}{ours:>9,.0f}{theirs:>10,.0f}{ours / theirs:>7.1f}x  ({ratios})")
-
-
 def benchmark(options: Options) -> None:
     """Print the rates of MED and Yoyodyne, model for model, and their ratios."""
     table = read_table(options.train)
@@ -132,7 +120,7 @@ def benchmark(options: Options) -> None:
             for _ in range(1 + options.rounds)
         ]
     print(f"{devices.describe_devices()}; our rates are {members} times the ensemble's.")
-    print(f"{'':<24}{'med-jax':>9}{'Yoyodyne':>10}{'ratio':>8}  (each round)")
+    print_heading("Yoyodyne")
     report("Training, examples/s", training[1:])
     report("Prediction, words/s", prediction[1:])
     report("  first pass, compiling", prediction[:1])

@@ -7,8 +7,9 @@ import dataclasses
 import itertools
 import random
 import sys
-import time
 from collections.abc import Callable, Sequence
+
+from timing import seconds
 
 import poet
 from med_jax import read_table
@@ -53,10 +54,8 @@ def spoiled(rows: Sequence[Row], share: float) -> list[Row]:
 
 
 def report(work: str, count: int, function: Callable[[], object]) -> None:
-    start = time.perf_counter()
-    function()
-    seconds = time.perf_counter() - start
-    print(f"{work:<28}{count:>10,}{seconds:>9.3f} s{count / seconds:>11,.0f}/s", flush=True)
+    taken = seconds(function)
+    print(f"{work:<28}{count:>10,}{taken:>9.3f} s{count / taken:>11,.0f}/s", flush=True)
 
 
 def benchmark(options: Options) -> None:

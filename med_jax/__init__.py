@@ -1,7 +1,8 @@
 """MED: inflection and reinflection with an ensemble of attention encoder-decoders."""
 
-import importlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from med_jax.core.exports import on_first_use
 
 if TYPE_CHECKING:
     from med_jax.config import PRESETS, Config
@@ -13,19 +14,13 @@ if TYPE_CHECKING:
 
 __all__ = ["PRESETS", "Config", "Inflector", "UserError", "evaluate", "read_table", "train"]
 
-# Imported on first use, so that commands which need no JAX do not wait for it.
-_HOMES = {
-    "PRESETS": "config",
-    "Config": "config",
-    "Inflector": "inflector",
-    "UserError": "core.errors",
-    "evaluate": "evaluation",
-    "read_table": "tables",
-    "train": "training",
-}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+__getattr__ = on_first_use(
+    {
+        "med_jax.config": ["PRESETS", "Config"],
+        "med_jax.core.errors": ["UserError"],
+        "med_jax.evaluation": ["evaluate"],
+        "med_jax.inflector": ["Inflector"],
+        "med_jax.tables": ["read_table"],
+        "med_jax.training": ["train"],
+    }
+)

@@ -13,6 +13,7 @@ import jax.numpy as jnp
 from jax import Array
 
 from med_jax import gru
+from med_jax.core.layers import matrix_gradient
 from med_jax.gru import Gates
 
 _MASKED = -1e9
@@ -110,9 +111,9 @@ def _backward(saved: _Saved, d_outputs: tuple[Array, Array]) -> tuple:
         step, zeros, (traces, d_outputs), reverse=True
     )
     d_weights = Recurrence(
-        query=gru.matrix_gradient(traces.cell.state, d_queries),
+        query=matrix_gradient(traces.cell.state, d_queries),
         energy=d_energy,
-        context=Gates(*(gru.matrix_gradient(traces.context, d_input) for d_input in d_inputs)),
+        context=Gates(*(matrix_gradient(traces.context, d_input) for d_input in d_inputs)),
         recurrent=gru.recurrent_gradient(traces.cell, d_inputs),
     )
     d_memory = Memory(

@@ -17,6 +17,8 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
+from med_jax.core.layers import matrix_gradient, sigmoid
+
 
 class Gates(NamedTuple):
     """One array per gate: XLA vectorises these better than slices of a joined array."""
@@ -33,15 +35,10 @@ class Trace(NamedTuple):
     gates: Gates  # [B, H], after their nonlinearities
 
 
-def _sigmoid(x: Array) -> Array:
-    # Faster on a CPU than the exponential and the division of jax.nn.sigmoid.
-    return 0.5 * jnp.tanh(0.5 * x) + 0.5
-
-
 def gru_step(recurrent: Gates, state: Array, inputs: Gates) -> tuple[Array, Trace]:
     """The next state [B, H], from matrices [H, H], a state [B, H] and input terms [B, H]."""
-    update = _sigmoid(inputs.update + state @ recurrent.update)
-    reset = _sigmoid(inputs.reset + state @ recurrent.reset)
+    update = sigmoid(inputs.update + state @ recurrent.update)
+    reset = sigmoid(inputs.reset + state @ recurrent.reset)
     candidate = jnp.tanh(inputs.candidate + (reset * state) @ recurrent.candidate)
     return state + update * (candidate - state), Trace(state, Gates(update, reset, candidate))
 
@@ -60,11 +57,6 @@ def gru_step_backward(transposed: Gates, trace: Trace, d_next: Array) -> tuple[A
         + d_reset @ transposed.reset
     )
     return d_state, Gates(d_update, d_reset, d_candidate)
-
-
-def matrix_gradient(operands: Array, d_products: Array) -> Array:
-    """The gradient [I, O] of a matrix that multiplied [T, B, I], given the products' [T, B, O]."""
-    return operands.reshape(-1, operands.shape[-1]).T @ d_products.reshape(-1, d_products.shape[-1])
 
 
 def recurrent_gradient(traces: Trace, d_inputs: Gates) -> Gates:

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Self
 
-import jax
 from tqdm import tqdm
 
 from med_jax import voting
@@ -48,10 +47,8 @@ class Inflector:
     def load(cls, model_dir: PathLike, *, poet: bool = False) -> Self:
         """With `poet`, answers are corrected by the edit trees of the training data."""
         description = Description.read(Path(model_dir))
-        config = description.config
         initialize = functools.partial(initial_weights, build_model(description))
-        like = jax.eval_shape(lambda: initialize(jax.random.key(0)))
-        weights = load_weights(Path(model_dir), like, config.ensemble_size, config.steps)
+        weights = load_weights(Path(model_dir), initialize, description.config)
         trees = TreeModel.read(Path(model_dir), description.symbols) if poet else None
         return cls(description, weights, trees)
 

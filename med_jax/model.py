@@ -16,19 +16,13 @@ from jax.nn.initializers import Initializer
 from med_jax.attention import Memory, Recurrence, attend_sequence, attend_step
 from med_jax.config import Config
 from med_jax.core.batching import PAD
+from med_jax.core.layers import SHUT, dropout, rows
 from med_jax.gru import Gates, gru_sequence
 from med_jax.search import Step
-
-# An update gate with this input is exactly zero, so padding leaves the state as it was.
-_SHUT = -1e4
 
 
 def _identity(key: Array, shape: Any, dtype: Any = jnp.float32, *_: Any) -> Array:
     return jnp.eye(shape[0], shape[1], dtype=dtype)
-
-
-def _rows(table: Array, ids: Array) -> Array:
-    return table.at[ids].get(mode="promise_in_bounds")
 
 
 class _Layer(nn.Module):
@@ -52,18 +46,12 @@ class _Layer(nn.Module):
         return self.param("embeddings", self.initializer(nn.initializers.normal(1.0)), shape)
 
     @nn.nowrap
-    def gate_matrices(self, name: str, initializer: Initializer, rows: int) -> Gates:
-        shape = (rows, self.config.hidden_size)
+    def gate_matrices(self, name: str, initializer: Initializer, inputs: int) -> Gates:
+        shape = (inputs, self.config.hidden_size)
         return Gates(*(self.param(f"{name}_{gate}", initializer, shape) for gate in Gates._fields))
 
     def drop(self, features: Array, shared_axes: tuple[int, ...] = ()) -> Array:
-        """Dropout, when `apply` was given a "dropout" key."""
-        if not self.config.dropout or not self.has_rng("dropout"):
-            return features
-        kept = 1 - self.config.dropout
-        shape = [1 if axis in shared_axes else size for axis, size in enumerate(features.shape)]
-        mask = jax.random.bernoulli(self.make_rng("dropout"), kept, shape)
-        return features * (mask.astype(features.dtype) / kept)
+        return dropout(self, features, self.config.dropout, shared_axes)
 
 
 class Encoder(_Layer):
@@ -80,11 +68,12 @@ class Encoder(_Layer):
         def input_term(name: str) -> Array:
             dense = self.dense(size, name=name)
             # Multiply whichever has fewer rows: the table, or the batch.
-            return _rows(dense(table), ids) if len(table) < ids.size else dense(_rows(table, ids))
+            return rows(dense(table), ids) if len(table) < ids.size else dense(rows(table, ids))
 
         def run(direction: str) -> Array:
             inputs = Gates(*(input_term(f"{direction}_input_{gate}") for gate in Gates._fields))
-            inputs = inputs._replace(update=jnp.where(ids[..., None] == PAD, _SHUT, inputs.update))
+            # Padding leaves the state as it was.
+            inputs = inputs._replace(update=jnp.where(ids[..., None] == PAD, SHUT, inputs.update))
             initializer = self.initializer(nn.initializers.orthogonal())
             recurrent = self.gate_matrices(f"{direction}_recurrent", initializer, size)
             return gru_sequence(recurrent, inputs, direction == "backward")
@@ -185,7 +174,7 @@ class Med(nn.Module):
 
 
 def _terms_of(letter_terms: LetterTerms, ids: Array) -> LetterTerms:
-    return jax.tree.map(lambda table: _rows(table, ids), letter_terms)
+    return jax.tree.map(lambda table: rows(table, ids), letter_terms)
 
 
 def initial_weights(model: Med, key: Array) -> Any:

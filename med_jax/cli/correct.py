@@ -2,7 +2,6 @@
 
 import dataclasses
 import logging
-from pathlib import Path
 
 from med_jax.cli.options import TableOptions
 from med_jax.core import files
@@ -36,11 +35,7 @@ def correct(options: CorrectOptions) -> None:
     edit away whose tree it does show.
     """
     inputs = [options.train, options.predictions, options.gold]
-    files.check_output(options.output, inputs)
-    if options.report:
-        files.check_output(options.report, inputs)
-        if Path(options.report).resolve() == Path(options.output).resolve():
-            raise UserError("--report and --output name the same file. Change one of them.")
+    files.check_outputs([options.output, options.report], inputs)
     trees = TreeModel.from_examples(options.read(options.train).examples())
     table = options.read(options.predictions, trees.symbols.known_subtags)
     gold = options.read(options.gold).examples() if options.gold else None

@@ -28,7 +28,7 @@ def predict(options: PredictOptions) -> None:
     """
     description = Description.read(Path(options.model_dir))
     table = options.read(options.input, description.symbols.known_subtags)
-    files.check_output(options.output, [options.input, options.model_dir])
+    files.check_outputs([options.output], [options.input, options.model_dir])
 
     from med_jax.core.devices import enable_compilation_cache
     from med_jax.inflector import Inflector

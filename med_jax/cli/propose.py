@@ -19,7 +19,7 @@ class ProposeOptions(AnswerOptions):
 
 def propose(options: ProposeOptions) -> None:
     """Fill in the forms of a table from edit trees alone, with no training."""
-    files.check_output(options.output, [options.train, options.input])
+    files.check_outputs([options.output], [options.train, options.input])
     training = options.read(options.train)
     trees = TreeModel.from_examples(training.examples())
     table = options.read(options.input, trees.symbols.known_subtags)

@@ -1,7 +1,7 @@
 """Orbax checkpoints of NumPy trees, which restore on any hardware."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import jax
@@ -10,6 +10,7 @@ import orbax.checkpoint as ocp
 
 from med_jax.core.ensemble import Tree
 from med_jax.core.errors import UserError
+from med_jax.core.settings import TrainingSettings
 
 logger = logging.getLogger(__name__)
 
@@ -74,18 +75,21 @@ class Checkpoints:
         return jax.tree.unflatten(jax.tree.structure(like), [stored[key] for key in wanted])
 
 
-def load_weights(folder: Path, member_like: Tree, ensemble_size: int, steps: int | None) -> Tree:
-    """The newest weights of all members, given the shapes of one."""
+def load_weights(
+    folder: Path, initialize: Callable[[jax.Array], Tree], settings: TrainingSettings
+) -> Tree:
+    """The newest weights of all members, in the shapes that `initialize` gives for one."""
     checkpoints = Checkpoints(folder)
     step = checkpoints.latest_step()
     if step is None:
         raise UserError(f"{folder} has no weights yet. Run its train command again.")
-    if step != steps:
+    if step != settings.steps:
         logger.warning(
             "%s is trained to step %d of %d only. Run its train command again to finish it.",
-            *(folder, step, steps),
+            *(folder, step, settings.steps),
         )
-    return checkpoints.restore(step, "weights", with_member_axis(member_like, ensemble_size))
+    like = jax.eval_shape(lambda: initialize(jax.random.key(0)))
+    return checkpoints.restore(step, "weights", with_member_axis(like, settings.ensemble_size))
 
 
 def with_member_axis(like: Tree, ensemble_size: int) -> Tree:

@@ -56,17 +56,22 @@ def _read_bytes(path: PathLike) -> bytes:
         raise UserError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
 
 
-def check_output(output: PathLike, inputs: Iterable[PathLike | None]) -> None:
-    """Refuses, before any work, an output that cannot be written or would replace an input."""
-    if output == STANDARD_STREAM:
-        return
-    target = Path(output).resolve()
-    if target.is_dir():
-        raise UserError(f"The output {output} is a folder. Name a file.")
-    if not target.parent.is_dir():
-        raise UserError(f"Cannot write {output}: its folder does not exist. Create it first.")
-    for source in (Path(path).resolve() for path in inputs if path is not None):
-        if target.is_file() and target.is_relative_to(source):
+def check_outputs(outputs: Iterable[PathLike | None], inputs: Iterable[PathLike | None]) -> None:
+    """Refuses, before any work, outputs that cannot be written or would replace a file in use."""
+    sources = [Path(path).resolve() for path in inputs if path is not None]
+    taken = set()
+    for output in filter(None, outputs):
+        target = Path(output).resolve()
+        if target in taken:
+            raise UserError(f"Two outputs are both {output}. Change one of them.")
+        taken.add(target)
+        if output == STANDARD_STREAM:
+            continue
+        if target.is_dir():
+            raise UserError(f"The output {output} is a folder. Name a file.")
+        if not target.parent.is_dir():
+            raise UserError(f"Cannot write {output}: its folder does not exist. Create it first.")
+        if target.is_file() and any(map(target.is_relative_to, sources)):
             raise UserError(f"The output {output} would replace an input. Choose another name.")
 
 

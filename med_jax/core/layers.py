@@ -1,0 +1,34 @@
+"""Small pieces of recurrent networks, written to be fast on a CPU."""
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+from jax import Array
+
+# A gate with this input is exactly zero.
+SHUT = -1e4
+
+
+def sigmoid(x: Array) -> Array:
+    # Faster than the exponential and the division of jax.nn.sigmoid.
+    return 0.5 * jnp.tanh(0.5 * x) + 0.5
+
+
+def rows(table: Array, ids: Array) -> Array:
+    return table.at[ids].get(mode="promise_in_bounds")
+
+
+def matrix_gradient(operands: Array, d_products: Array) -> Array:
+    """The gradient [I, O] of a matrix that multiplied [T, B, I], given the products' [T, B, O]."""
+    return operands.reshape(-1, operands.shape[-1]).T @ d_products.reshape(-1, d_products.shape[-1])
+
+
+def dropout(
+    module: nn.Module, features: Array, rate: float, shared_axes: tuple[int, ...] = ()
+) -> Array:
+    """Does nothing unless `apply` was given a "dropout" key."""
+    if not rate or not module.has_rng("dropout"):
+        return features
+    shape = [1 if axis in shared_axes else size for axis, size in enumerate(features.shape)]
+    kept = jax.random.bernoulli(module.make_rng("dropout"), 1 - rate, shape)
+    return features * (kept.astype(features.dtype) / (1 - rate))
