@@ -7,6 +7,9 @@ from types import SimpleNamespace
 import jax
 import pytest
 
+import debias.cli
+import med_jax.cli
+from med_jax.core.commands import run_program
 from tests.helpers import toy_rows, write_rows
 
 ROOT = Path(__file__).parents[1]
@@ -43,19 +46,26 @@ def python():
     return run
 
 
-@pytest.fixture
-def med(capsys):
-    """Runs a `med-jax` command in this process."""
-    from med_jax.cli import COMMANDS
-    from med_jax.core.commands import run_program
+def runner(program, commands, capsys):
+    """Runs a command in this process."""
 
     def run(*arguments, **flags):
         flag_list = [f"--{name}={value}" for name, value in flags.items()]
-        status = run_program("med-jax", COMMANDS, [*arguments, *flag_list])
+        status = run_program(program, commands, [*arguments, *flag_list])
         out, err = capsys.readouterr()
         return SimpleNamespace(status=status, out=out, err=err)
 
     return run
+
+
+@pytest.fixture
+def med(capsys):
+    return runner("med-jax", med_jax.cli.COMMANDS, capsys)
+
+
+@pytest.fixture
+def deb(capsys):
+    return runner("debias", debias.cli.COMMANDS, capsys)
 
 
 @pytest.fixture(scope="session")

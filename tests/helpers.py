@@ -7,6 +7,7 @@ import random
 
 import jax
 import numpy as np
+import pytest
 
 from med_jax import PRESETS
 from med_jax.core.batching import pad
@@ -23,9 +24,9 @@ def tiny_model(config=TINY):
     return Med(config, source_symbols=11, target_symbols=6)
 
 
-def random_weights(model, seed=0, scale=0.6):
+def random_weights(model, seed=0, scale=0.6, initialize=initial_weights):
     """Unlike initial weights, these have no zeros or symmetries for a mistake to hide behind."""
-    shapes = jax.eval_shape(lambda: initial_weights(model, jax.random.key(0)))
+    shapes = jax.eval_shape(lambda: initialize(model, jax.random.key(0)))
     rng = np.random.default_rng(seed)
     return jax.tree.map(lambda leaf: rng.normal(0, scale, leaf.shape).astype("float32"), shapes)
 
@@ -84,3 +85,30 @@ def toy_rows(stem_count, seed=0):
 def write_rows(path, rows):
     path.write_text("".join("\t".join(row) + "\n" for row in rows), encoding="utf-8")
     return path
+
+
+def assert_refused(result, *phrases):
+    assert result.status != 0
+    assert result.out == ""
+    assert len(result.err.splitlines()) == 1, result.err
+    for phrase in phrases:
+        assert phrase in result.err
+
+
+def numerical_slope(loss, weights, direction, step=1e-6):
+    def loss_at(distance):
+        return loss(jax.tree.map(lambda w, d: w + distance * d, in_float64(weights), direction))
+
+    return (loss_at(step) - loss_at(-step)) / (2 * step)
+
+
+def assert_gradient(gradient, loss, weights):
+    """Checks each array of `gradient` against finite differences of a float64 `loss`."""
+    rng = np.random.default_rng(0)
+    leaves, structure = jax.tree.flatten(jax.tree.map(lambda w: rng.normal(size=w.shape), weights))
+    for index, (path, leaf_gradient) in enumerate(jax.tree.leaves_with_path(gradient)):
+        direction = structure.unflatten([leaf * (i == index) for i, leaf in enumerate(leaves)])
+        expected = numerical_slope(loss, weights, direction)
+        assert abs(expected) > 1e-5, path
+        actual = np.sum(np.asarray(leaf_gradient) * leaves[index])
+        assert actual == pytest.approx(expected, rel=2e-3, abs=5e-6), path

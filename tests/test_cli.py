@@ -7,7 +7,7 @@ import unicodedata
 import pytest
 
 from med_jax import Inflector, UserError
-from tests.helpers import compilations, toy_rows, write_rows
+from tests.helpers import assert_refused, compilations, toy_rows, write_rows
 
 
 @pytest.fixture(scope="module")
@@ -18,14 +18,6 @@ def inflector(toy):
 @pytest.fixture
 def copy(toy, tmp_path):
     return shutil.copytree(toy.model, tmp_path / "moved")
-
-
-def assert_refused(result, *phrases):
-    assert result.status != 0
-    assert result.out == ""
-    assert len(result.err.splitlines()) == 1, result.err
-    for phrase in phrases:
-        assert phrase in result.err
 
 
 def test_the_toy_language_is_learned(toy, med, tmp_path):

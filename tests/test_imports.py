@@ -19,7 +19,14 @@ def imports_of(folder):
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
 
 
-@pytest.mark.parametrize(("folder", "allowed"), [("med_jax/core", ("med_jax.core.",))])
+@pytest.mark.parametrize(
+    ("folder", "allowed"),
+    [
+        ("med_jax/core", ("med_jax.core.",)),
+        ("debias", ("debias.", "med_jax.core.")),
+        ("med_jax", ("med_jax.", "poet")),
+    ],
+)
 def test_imports_point_down(folder, allowed):
     ours = [name for name in imports_of(folder) if name.startswith(("med_jax", "poet", "debias"))]
     assert [name for name in ours if not name.startswith(allowed)] == []
@@ -33,7 +40,7 @@ def test_poet_imports_only_numpy_and_the_standard_library():
 def test_importing_starts_no_device_and_defines_no_flag(python):
     run = python(
         "-c",
-        "import med_jax.training, med_jax.cli, jax, absl.flags;"
+        "import med_jax.training, med_jax.cli, debias.training, jax, absl.flags;"
         "jax.config.update('jax_num_cpu_devices', 3);"
         "print(jax.device_count(), 'model_dir' in absl.flags.FLAGS)",
     )

@@ -10,8 +10,10 @@ from med_jax.training import batch_loss
 from tests.helpers import (
     TINY,
     as_batch,
+    assert_gradient,
     flat,
     in_float64,
+    numerical_slope,
     random_sequences,
     random_weights,
     tiny_model,
@@ -29,14 +31,6 @@ def examples(model, source_lengths=(3, 1, 5), target_lengths=(2, 4, 1)):
     )
 
 
-def numerical_slope(weights, direction, sources, targets, step=1e-6):
-    def loss_at(distance):
-        moved = jax.tree.map(lambda w, d: w + distance * d, in_float64(weights), direction)
-        return reference.loss(moved, sources, targets)
-
-    return (loss_at(step) - loss_at(-step)) / (2 * step)
-
-
 @pytest.mark.parametrize("source_symbols", [11, 200], ids=["small table", "large table"])
 def test_loss_and_every_weights_gradient_follow_the_equations(source_symbols):
     model = Med(TINY, source_symbols, 6)
@@ -44,13 +38,7 @@ def test_loss_and_every_weights_gradient_follow_the_equations(source_symbols):
     loss, gradient = loss_and_gradient(model, weights, as_batch(sources, targets), KEY)
     assert loss == pytest.approx(reference.loss(in_float64(weights), sources, targets), rel=1e-5)
 
-    leaves, structure = jax.tree.flatten(in_float64(random_weights(model, seed=1)))
-    for index, (path, leaf_gradient) in enumerate(jax.tree.leaves_with_path(gradient)):
-        direction = structure.unflatten([leaf * (i == index) for i, leaf in enumerate(leaves)])
-        expected = numerical_slope(weights, direction, sources, targets)
-        assert abs(expected) > 1e-5, path
-        actual = np.sum(np.asarray(leaf_gradient) * leaves[index])
-        assert actual == pytest.approx(expected, rel=2e-3, abs=2e-6), path
+    assert_gradient(gradient, lambda w: reference.loss(w, sources, targets), weights)
 
 
 def test_loss_and_gradient_follow_the_equations_at_the_papers_size():
@@ -60,7 +48,9 @@ def test_loss_and_gradient_follow_the_equations_at_the_papers_size():
     loss, gradient = loss_and_gradient(model, weights, as_batch(sources, targets), KEY)
     assert loss == pytest.approx(reference.loss(in_float64(weights), sources, targets), rel=1e-5)
     for direction in map(in_float64, [gradient, random_weights(model, seed=1)]):
-        expected = numerical_slope(weights, direction, sources, targets, step=1e-8)
+        expected = numerical_slope(
+            lambda w: reference.loss(w, sources, targets), weights, direction, 1e-8
+        )
         assert flat(gradient) @ flat(direction) == pytest.approx(expected, rel=1e-3)
 
 

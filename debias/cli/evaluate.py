@@ -1,0 +1,35 @@
+"""`debias evaluate`."""
+
+import dataclasses
+import json
+
+from debias import evaluation
+from debias.cli.options import CorpusOptions
+from med_jax.core import files
+from med_jax.core.settings import required, setting
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class EvaluateOptions(CorpusOptions):
+    gold: str = required("The text with the right tags.")
+    predictions: str = required("The same words with predicted tags, or - for standard input.")
+    tag_map: str | None = setting(None, "A map to apply to the tags of both.")
+    train: str | None = setting(
+        None, "The gold text that the tagger learned from, to score known and unknown words."
+    )
+    json: bool = setting(False, "Print one JSON object instead of tables.")
+    by_tag: bool = setting(True, "Add tables of the tags and their commonest confusions.")
+
+
+def evaluate(options: EvaluateOptions) -> None:
+    """Score predicted tags against the right ones."""
+    gold, predictions = map(options.read_tagged, (options.gold, options.predictions))
+    if tag_map := options.read_map(options.tag_map):
+        gold, predictions = tag_map.apply(gold), tag_map.apply(predictions)
+    training = options.read_tagged(options.train) if options.train else None
+    result = evaluation.evaluate(gold, predictions, training)
+    if options.json:
+        lines = [json.dumps(dataclasses.asdict(result), ensure_ascii=False)]
+    else:
+        lines = evaluation.format_report(result, by_tag=options.by_tag)
+    files.write_lines(files.STANDARD_STREAM, lines)

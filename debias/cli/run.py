@@ -1,0 +1,82 @@
+"""`debias run`."""
+
+import dataclasses
+import logging
+from pathlib import Path
+from typing import Any, TypeVar
+
+from debias.cli.project import ParallelOptions, ProjectOptions, project, read_sides
+from debias.cli.train import GoldOptions, TrainOptions, train
+from debias.config import PRESETS, Config
+from debias.projection import Projection
+from med_jax.core import files, folder
+from med_jax.core.errors import UserError
+from med_jax.core.settings import Settings, required, setting
+
+logger = logging.getLogger(__name__)
+
+Options = TypeVar("Options", bound=Settings)
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class RunOptions(GoldOptions, ParallelOptions):
+    source_gold: str | None = setting(None, "Tagged source text, to train a source model on.")
+    work_dir: str = required("The folder for source_model/, projected.jsonl and model/.")
+
+    def for_step(self, kind: type[Options], **changes: Any) -> Options:
+        names = {field.name for field in dataclasses.fields(kind)}
+        return kind(**{k: v for k, v in vars(self).items() if k in names} | changes)
+
+
+def run(options: RunOptions, config: Config) -> None:
+    """Go from raw files to a tagger: train a source model, project, and train.
+
+    Run the same command again to resume; finished steps are not repeated.
+    """
+    # Mistakes in these show now, not after minutes of work.
+    for path in filter(None, (options.gold, options.dev)):
+        options.read_tagged(path)
+    for path in filter(None, (options.tag_map, options.projected_tag_map)):
+        options.read_map(path)
+    work = Path(options.work_dir)
+    projected = make_projection(options, source_model=work / "source_model")
+    paths = {"projected": str(projected), "model_dir": str(work / "model")}
+    train(options.for_step(TrainOptions, **paths), config)
+
+
+def make_projection(options: RunOptions, source_model: Path) -> Path:
+    """Makes the projection unless it is there, after training any `source_model` that it needs."""
+    if options.source_gold and options.source_model:
+        raise UserError("Give either --source_gold or --source_model.")
+    path = Path(options.work_dir, "projected.jsonl")
+    # --format and --tag_column describe the gold text, which the parallel text need not share.
+    projecting = options.for_step(ProjectOptions, output=str(path), format=None, tag_column=None)
+    if options.source_gold:
+        if not path.exists():
+            read_sides(projecting)  # for its checks, before the training
+        source = TrainOptions(
+            gold=options.source_gold, model_dir=str(source_model), encoding=options.encoding
+        )
+        train(source, PRESETS["default"])
+        projecting = dataclasses.replace(projecting, source_model=str(source_model))
+
+    origin = _fingerprint(projecting)
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        project(projecting, origin)
+    elif Projection.read(path).origin == origin:
+        logger.info("%s is already made.", path)
+    else:
+        raise UserError(
+            f"{path} was made from other files or settings. Repeat the first command to resume "
+            "it, or choose another --work_dir."
+        )
+    return path
+
+
+def _fingerprint(options: ProjectOptions) -> str:
+    paths = (options.source, options.target, options.links, options.gold)
+    contents = [files.read_lines(path, options.encoding) if path else None for path in paths]
+    if options.source_model:
+        contents.append(files.read_lines(Path(options.source_model, folder.DESCRIPTION)))
+    return folder.fingerprint([contents, options.keep])

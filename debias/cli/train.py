@@ -1,0 +1,53 @@
+"""`debias train`."""
+
+import dataclasses
+import logging
+
+from debias.cli.options import CorpusOptions
+from debias.config import Config
+from debias.projection import Projection
+from med_jax.core.settings import required, setting
+
+logger = logging.getLogger(__name__)
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class GoldOptions(CorpusOptions):
+    gold: str = required("Tagged text to learn from.")
+    dev: str | None = setting(None, "Tagged text to score during training; it changes nothing.")
+    tag_map: str | None = setting(None, "A map from the gold tags to those the model should give.")
+    projected_tag_map: str | None = setting(
+        None, "A map for the projected tags; by default --tag_map, if that covers them."
+    )
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class TrainOptions(GoldOptions):
+    projected: str | None = setting(None, "A file made by `debias project`.")
+    model_dir: str = required("The folder to train in.")
+
+
+def train(options: TrainOptions, config: Config) -> None:
+    """Train a tagger on gold tags and, if given, projected ones.
+
+    Run the same command again to resume.
+    """
+    gold = options.read_tagged(options.gold)
+    dev = options.read_tagged(options.dev) if options.dev else None
+    tag_map, projected_tag_map = map(options.read_map, (options.tag_map, options.projected_tag_map))
+    projection = Projection.read(options.projected) if options.projected else None
+
+    from debias import training
+    from med_jax.core.devices import enable_compilation_cache
+
+    enable_compilation_cache()
+    training.train(
+        gold,
+        options.model_dir,
+        config,
+        projection=projection,
+        dev=dev,
+        tag_map=tag_map,
+        projected_tag_map=projected_tag_map,
+    )
+    logger.info("The model is in %s.", options.model_dir)

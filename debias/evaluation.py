@@ -1,0 +1,140 @@
+"""Tagging accuracy: overall, on known and unknown words, and by tag."""
+
+import collections
+import dataclasses
+from collections.abc import Collection, Sequence
+
+from debias.corpus import UNLABELLED, Corpus
+from debias.tokenizer import standardize
+from med_jax.core.errors import UserError, error_at
+
+_CONFUSIONS_SHOWN = 10
+
+
+@dataclasses.dataclass(frozen=True)
+class Accuracy:
+    """A percentage of `count` words; None if there are none."""
+
+    accuracy: float | None
+    count: int
+
+
+@dataclasses.dataclass(frozen=True)
+class TagScores:
+    precision: float | None
+    recall: float | None
+    f1: float | None
+    count: int
+
+
+@dataclasses.dataclass(frozen=True)
+class Confusion:
+    gold: str
+    predicted: str
+    count: int
+
+
+@dataclasses.dataclass(frozen=True)
+class Evaluation(Accuracy):
+    """Words without a gold tag are left out. Confusions are commonest first."""
+
+    known: Accuracy | None
+    unknown: Accuracy | None
+    by_tag: dict[str, TagScores]
+    confusions: list[Confusion]
+
+
+def _percent(part: int, whole: int) -> float | None:
+    return 100 * part / whole if whole else None
+
+
+def _accuracy(outcomes: Sequence[tuple[str, str, str]]) -> Accuracy:
+    right = sum(gold == predicted for _, gold, predicted in outcomes)
+    return Accuracy(_percent(right, len(outcomes)), len(outcomes))
+
+
+def score(
+    gold: Corpus, tags: Sequence[Sequence[str]], known_words: Collection[str] | None = None
+) -> Evaluation:
+    """Scores the tags given to each of `gold`'s sentences."""
+    outcomes = [
+        outcome
+        for sentence, predicted in zip(gold.sentences, tags, strict=True)
+        for outcome in zip(sentence.words, sentence.tags, predicted, strict=True)
+        if outcome[1] != UNLABELLED
+    ]
+    pairs = collections.Counter(outcome[1:] for outcome in outcomes)
+    wanted = collections.Counter(outcome[1] for outcome in outcomes)
+    given = collections.Counter(outcome[2] for outcome in outcomes)
+    known = unknown = None
+    if known_words is not None:
+        known = _accuracy([outcome for outcome in outcomes if outcome[0] in known_words])
+        unknown = _accuracy([outcome for outcome in outcomes if outcome[0] not in known_words])
+    return Evaluation(
+        **vars(_accuracy(outcomes)),
+        known=known,
+        unknown=unknown,
+        by_tag={
+            tag: TagScores(
+                precision=_percent(pairs[tag, tag], given[tag]),
+                recall=_percent(pairs[tag, tag], wanted[tag]),
+                f1=_percent(2 * pairs[tag, tag], given[tag] + wanted[tag]),
+                count=wanted[tag],
+            )
+            for tag in sorted(wanted | given)
+        },
+        confusions=[Confusion(*pair, n) for pair, n in pairs.most_common() if pair[0] != pair[1]],
+    )
+
+
+def evaluate(gold: Corpus, predictions: Corpus, training: Corpus | None = None) -> Evaluation:
+    """Compares two files of the same words. Known words are those of `training`."""
+    gold.require_tags()
+    predictions.require_tags()
+    wanted, given = (
+        [word for s in corpus.sentences for word in zip(s.words, s.tags, s.lines, strict=True)]
+        for corpus in (gold, predictions)
+    )
+    for (word, _, gold_line), (other, _, line) in zip(wanted, given, strict=False):
+        if word != other and standardize(word) != standardize(other):
+            raise error_at(
+                predictions.path,
+                line,
+                f"found {other!r} where line {gold_line} of {gold.path} has {word!r}. Tag the gold "
+                "file itself, so that the words are the same.",
+            )
+    if len(wanted) != len(given):
+        raise UserError(
+            f"{predictions.path} has {len(given):,} words and {gold.path} has {len(wanted):,}. "
+            "Tag the whole gold file."
+        )
+    remaining = (tag for _, tag, _ in given)
+    tags = [[next(remaining) for _ in words] for words in gold.words]
+    known = {word for words in training.words for word in words} if training else None
+    return score(gold, tags, known)
+
+
+def format_report(evaluation: Evaluation, *, by_tag: bool) -> list[str]:
+    def cells(*values: float | None) -> str:
+        return "".join(f"{'-':>10}" if value is None else f"{value:10.2f}" for value in values)
+
+    groups = {"all": evaluation, "known": evaluation.known, "unknown": evaluation.unknown}
+    overall = [
+        "  accuracy    count  words",
+        *(f"{cells(g.accuracy)}{g.count:9d}  {name}" for name, g in groups.items() if g),
+    ]
+    details = [
+        "",
+        " precision    recall        F1    count  tag",
+        *(
+            f"{cells(s.precision, s.recall, s.f1)}{s.count:9d}  {tag}"
+            for tag, s in evaluation.by_tag.items()
+        ),
+        "",
+        "     count  gold tag, tagged as",
+        *(
+            f"{c.count:10d}  {c.gold}, {c.predicted}"
+            for c in evaluation.confusions[:_CONFUSIONS_SHOWN]
+        ),
+    ]
+    return overall + details if by_tag else overall

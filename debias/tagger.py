@@ -1,0 +1,167 @@
+"""A trained ensemble, ready to tag."""
+
+import functools
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Self
+
+import jax
+import numpy as np
+from tqdm import tqdm
+
+from debias.bias import BiasMatrix
+from debias.corpus import MAX_SENTENCE_LENGTH, Corpus
+from debias.description import Description
+from debias.evaluation import Evaluation, score
+from debias.model import BiasedTagger, initial_weights, run_network
+from debias.streams import GAP, WordIds
+from med_jax.core import devices, ensemble
+from med_jax.core.checkpoints import load_weights
+from med_jax.core.ensemble import Tree
+from med_jax.core.errors import UserError
+from med_jax.core.files import PathLike
+
+Sentences = Sequence[Sequence[str]]
+
+# Sentences are packed into rows of this many positions; longer ones get longer rows.
+_ROW_LENGTH = 128
+# A CPU is fastest while a batch's activations fit in its cache.
+_CPU_POSITIONS, _ACCELERATOR_POSITIONS = 2**12, 2**16
+_SENTENCES_PER_RUN = 20_000
+
+
+def build_model(description: Description) -> BiasedTagger:
+    counts = description.features.count, len(description.tags), len(description.projected_tags)
+    return BiasedTagger(description.config, *counts)
+
+
+@functools.partial(jax.jit, static_argnames="model")
+def summed_probabilities(
+    model: BiasedTagger, weights: Tree, features: jax.Array, is_word: jax.Array
+) -> jax.Array:
+    """`o` [T, B, G], summed over the leading member axis of `weights`."""
+
+    def probabilities(member: Tree) -> jax.Array:
+        return jax.nn.softmax(run_network(model, member, features, is_word).tags)
+
+    with jax.default_matmul_precision(model.config.precision):
+        return jax.vmap(probabilities)(weights).sum(axis=0)
+
+
+class Tagger:
+    """Tags sentences with a trained ensemble.
+
+    >>> tagger = Tagger.load("runs/demo/tagger/model")
+    >>> tagger.tag("El perro duerme.")
+    [('El', 'DET'), ('perro', 'NOUN'), ('duerme', 'VERB'), ('.', 'PUNCT')]
+    """
+
+    def __init__(self, description: Description, weights: Tree) -> None:
+        self.description, self.weights = description, weights
+        self.tags = sorted(set(description.output_tags))
+        # [G, tags]: averages over the members, and adds up the tags that are given as one.
+        merges = np.equal.outer(np.array(description.output_tags), np.array(self.tags))
+        self._to_output = merges.astype(np.float32) / description.config.ensemble_size
+        self._model = build_model(description)
+        groups = ensemble.plan_groups(description.config.ensemble_size)
+        self._parts = ensemble.scatter(weights, groups)
+
+    @classmethod
+    def load(cls, model_dir: PathLike) -> Self:
+        description = Description.read(Path(model_dir))
+        initialize = functools.partial(initial_weights, build_model(description))
+        return cls(description, load_weights(Path(model_dir), initialize, description.config))
+
+    def tag(self, sentence: str | Sequence[str]) -> list[tuple[str, str]]:
+        """(word, tag) pairs for one sentence, given as raw text or as a list of words."""
+        words = self._words(sentence)
+        return list(zip(words, self.tag_batch([words])[0], strict=True))
+
+    def tag_batch(
+        self, sentences: Iterable[str | Sequence[str]], *, show_progress: bool = False
+    ) -> list[list[str]]:
+        """The tags of each sentence's words."""
+        tags, result = np.array(self.tags, object), []
+        for run, probabilities in self._runs(sentences, show_progress):
+            best = iter(tags[probabilities.argmax(axis=1)].tolist())
+            result += [list(itertools.islice(best, len(words))) for words in run]
+        return result
+
+    def probabilities(self, sentences: Iterable[str | Sequence[str]]) -> list[np.ndarray]:
+        """For each sentence, [words, tags] in the order of `tags`: the members' mean."""
+        return [
+            part
+            for run, probabilities in self._runs(sentences, show_progress=False)
+            for part in np.split(
+                probabilities, np.cumsum([len(words) for words in run[:-1]], dtype=int)
+            )
+        ]
+
+    def score(self, gold: Corpus) -> Evaluation:
+        """Scores the tags for `gold`'s words. Its own tags must be of the kind in `tags`."""
+        return score(gold, self.tag_batch(gold.words))
+
+    def bias_matrix(self) -> BiasMatrix:
+        if not self.description.projected_tags:
+            raise UserError("This model has no A: it takes --projected and --method=debias.")
+        values = self.weights["bias"].mean(axis=0)
+        return BiasMatrix(self.description.tags, self.description.projected_tags, values)
+
+    def _words(self, sentence: str | Sequence[str]) -> Sequence[str]:
+        if isinstance(sentence, str):
+            return self.description.tokenizer.tokenize(sentence)
+        return sentence
+
+    def _runs(
+        self, sentences: Iterable[str | Sequence[str]], show_progress: bool
+    ) -> Iterator[tuple[Sentences, np.ndarray]]:
+        """Some sentences at a time, with their words' probabilities [words, tags]."""
+        if isinstance(sentences, str):
+            raise UserError("Expected a list of sentences. For a single one, use Tagger.tag.")
+        bar = tqdm(sentences, unit="sentence", delay=3, disable=not show_progress)
+        remaining = map(self._words, bar if show_progress else sentences)
+        while run := list(itertools.islice(remaining, _SENTENCES_PER_RUN)):
+            yield run, self._word_probabilities(run)
+
+    def _word_probabilities(self, sentences: Sentences) -> np.ndarray:
+        word_ids = WordIds()
+        stream = word_ids.stream(sentences)
+        features = self.description.features.encode(word_ids.words)
+        result = np.zeros((len(stream), len(self.tags)), np.float32)
+
+        def tag_rows(places: np.ndarray) -> None:
+            ids = stream[places]
+            inputs = features[ids], ids != GAP
+            sums = [summed_probabilities(self._model, part, *inputs) for part in self._parts]
+            result[places] = sum(jax.device_get(sums)) @ self._to_output
+
+        positions = _CPU_POSITIONS if devices.on_cpu() else _ACCELERATOR_POSITIONS
+        list(ensemble.parallel_map(tag_rows, pack([len(words) for words in sentences], positions)))
+        return result[stream != GAP]
+
+
+def pack(lengths: Sequence[int], positions: int) -> Iterator[np.ndarray]:
+    """Batches [T, B] of places in a stream of sentences, each followed by a gap.
+
+    Rows hold whole sentences, and are filled up with the place of the stream's last gap.
+    """
+    if (longest := max(lengths)) > MAX_SENTENCE_LENGTH:
+        raise UserError(
+            f"A sentence has {longest:,} words, and the limit is {MAX_SENTENCE_LENGTH:,}. Split it."
+        )
+    spans: dict[int, list[list[int]]] = {}
+    start = 0
+    for length in lengths:
+        width = max(_ROW_LENGTH, 1 << length.bit_length())
+        rows, stop = spans.setdefault(width, []), start + length + 1
+        if rows and rows[-1][1] == start and stop - rows[-1][0] <= width:
+            rows[-1][1] = stop
+        else:
+            rows.append([start, stop])
+        start = stop
+    for width, rows in spans.items():
+        size = max(1, positions // width) if len(rows) > 4 else 1
+        starts, stops = np.array(rows + [[0, 0]] * (-len(rows) % size)).T
+        places = starts + np.arange(width)[:, None]
+        yield from np.hsplit(np.where(places < stops, places, start - 1), len(starts) // size)

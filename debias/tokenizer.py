@@ -1,0 +1,124 @@
+"""Splits raw text into words, the way a tagged corpus of the language does."""
+
+import collections
+import dataclasses
+import functools
+import itertools
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from typing import Self
+
+import regex
+
+# Punctuation as corpora escape it, and as typography varies it.
+_ESCAPES = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "@-@": "-", "@:": ":"}
+_ESCAPES |= {"``": '"', "''": '"', "…": "..."}
+_MARKS = str.maketrans("’‘´`“”„«»", '\'\'\'\'"""""')
+
+# Unlike `re`, `regex` counts combining marks and joiners as word characters.
+_TOKEN = regex.compile(
+    r"""(?:https?://|www\.)\S*[\w/] | [\w.+-]{1,64}@\w[\w-]*(?:\.\w+)+ | (?:\p{L}\.){2,}
+      | \w+(?: (?:['’\-]|(?<=\d)[.,:/](?=\d)) \w+ )* | (\X)\1*""",
+    regex.VERBOSE,
+)
+_JOINED_WORD = regex.compile(r"\w+(?:['’\-]\w+)*")
+# For each place that a corpus can give an apostrophe: its words of that kind, and where to cut.
+_APOSTROPHES = {
+    "left": (regex.compile(r"\w+'"), regex.compile(r"(?<=['’])")),
+    "alone": (regex.compile(r"'"), regex.compile(r"(['’])")),
+    "inside": (regex.compile(r"\w*'\w+"), regex.compile(r"(?!)")),
+}
+_ABBREVIATION = regex.compile(r"\p{L}{1,6}\.")
+_CLITIC = regex.compile(r"\p{L}?'\p{L}{1,2}")
+
+
+def standardize(word: str) -> str:
+    """One spelling for what differs only in encoding, escaping or typography."""
+    return _ESCAPES.get(word) or unicodedata.normalize("NFC", word).translate(_MARKS)
+
+
+@dataclasses.dataclass(frozen=True)
+class Tokenizer:
+    """The conventions of a corpus. All its words are standardised and in lower case.
+
+    Attributes:
+        apostrophe: whether it stays with the word on its "left", stands "alone" or stays "inside".
+        splits_hyphens: whether a hyphen between letters is a word.
+        contractions: tokens that stand for several words, as German "im" for "in dem".
+        clitics: endings that are words, as English "n't".
+        abbreviations: words that end in a full stop.
+    """
+
+    apostrophe: str = "left"
+    splits_hyphens: bool = False
+    contractions: dict[str, list[str]] = dataclasses.field(default_factory=dict)
+    clitics: Sequence[str] = ()
+    abbreviations: Sequence[str] = ()
+
+    @classmethod
+    def imitating(cls, words: Iterable[str], multiwords: Iterable[Sequence[str]]) -> Self:
+        """Takes a corpus's words, and each of its multiword tokens followed by its words."""
+        counts = collections.Counter(map(_key, words))
+        splits = collections.Counter(tuple(map(_key, multiword)) for multiword in multiwords)
+
+        def count(pattern: regex.Pattern[str]) -> int:
+            return sum(n for word, n in counts.items() if pattern.fullmatch(word))
+
+        clitics = [word for word, n in counts.items() if n > 1 and _CLITIC.fullmatch(word)]
+        return cls(
+            apostrophe=max(_APOSTROPHES, key=lambda place: count(_APOSTROPHES[place][0])),
+            # A few lone hyphens are just dashes.
+            splits_hyphens=counts["-"] > 8 + 2 * count(regex.compile(r"\w+(?:-\w+)+")),
+            contractions={
+                token: parts
+                for (token, *parts), n in reversed(splits.most_common())
+                if n > counts[token]
+            },
+            clitics=sorted(clitics, key=lambda clitic: (-len(clitic), clitic)),
+            abbreviations=sorted(
+                word
+                for word, n in counts.items()
+                if _ABBREVIATION.fullmatch(word) and n > counts[word[:-1]]
+            ),
+        )
+
+    def tokenize(self, text: str) -> list[str]:
+        return list(itertools.chain.from_iterable(map(self.split, text.split())))
+
+    @functools.cached_property
+    def split(self) -> Callable[[str], tuple[str, ...]]:
+        """Gives the words of a piece of text that has no spaces."""
+        return functools.lru_cache(maxsize=2**18)(lambda piece: tuple(self._split(piece)))
+
+    def _split(self, piece: str) -> list[str]:
+        if piece in _ESCAPES or _key(piece) in self.clitics:
+            return [piece]
+        tokens: list[str] = []
+        for match in _TOKEN.finditer(piece):
+            token, joined = match[0], "".join(tokens[-1:]) + match[0]
+            if (token == "." and _key(joined) in self.abbreviations) or (
+                # Text that is already tokenised has "l'" where raw text has "l'eau".
+                self.apostrophe == "left" and token in "'’" and piece == joined != token
+            ):
+                tokens[-1] = joined
+            elif _JOINED_WORD.fullmatch(token):
+                tokens += self._split_joined(token)
+            else:
+                tokens.append(token)
+        return [word for token in tokens for word in self._expand(token)]
+
+    def _split_joined(self, token: str) -> list[str]:
+        key = _key(token)
+        clitic = next((c for c in self.clitics if key.endswith(c) and key != c), "")
+        cut = len(token) - len(clitic)
+        parts = regex.split("(-)", token[:cut]) if self.splits_hyphens else [token[:cut]]
+        words = [word for part in parts for word in _APOSTROPHES[self.apostrophe][1].split(part)]
+        return list(filter(None, [*words, token[cut:]]))
+
+    def _expand(self, token: str) -> list[str]:
+        first, *rest = self.contractions.get(_key(token)) or [token]
+        return [first[:1].upper() + first[1:] if token[0].isupper() else first, *rest]
+
+
+def _key(word: str) -> str:
+    return standardize(word).lower()

@@ -1,0 +1,135 @@
+"""Training the tagger: the tagsets that each method uses, handed to the shared loop."""
+
+import dataclasses
+import functools
+import logging
+from pathlib import Path
+
+import jax
+
+from debias.config import PRESETS, Config
+from debias.corpus import UNLABELLED, Corpus
+from debias.description import Description
+from debias.loss import batch_loss
+from debias.model import initial_weights
+from debias.projection import Projection
+from debias.tag_maps import TagMap
+from debias.tagger import Tagger, build_model
+from debias.training_set import TrainingSet
+from med_jax.core import folder, loop
+from med_jax.core.ensemble import Tree
+from med_jax.core.errors import UserError, counted, listed
+from med_jax.core.files import PathLike
+from med_jax.core.trainer import Task
+
+logger = logging.getLogger(__name__)
+
+MAX_TAGS = 1000
+
+
+def train(
+    gold: Corpus,
+    model_dir: PathLike,
+    config: Config = PRESETS["default"],
+    *,
+    projection: Projection | None = None,
+    dev: Corpus | None = None,
+    tag_map: TagMap | None = None,
+    projected_tag_map: TagMap | None = None,
+    show_progress: bool = True,
+) -> Tagger:
+    """Trains an ensemble in `model_dir`, or resumes it there, and returns it.
+
+    Args:
+        projection: without one, the tagger learns from `gold` alone.
+        dev: scored as training goes on. It has no effect on the model.
+        tag_map: turns gold tags into the tags that the model gives.
+        projected_tag_map: by default `tag_map`, if that covers the projected tags.
+    """
+    description, data = prepare(gold, config, projection, tag_map, projected_tag_map)
+    task = build_task(description, data, tag_map.apply(dev) if dev and tag_map else dev)
+    stored = description.to_store(folder.fingerprint([data.fingerprint(), description.output_tags]))
+    loop.train(task, Path(model_dir), stored, {}, show_progress=show_progress)
+    return Tagger.load(model_dir)
+
+
+def prepare(
+    gold: Corpus,
+    config: Config,
+    projection: Projection | None = None,
+    tag_map: TagMap | None = None,
+    projected_tag_map: TagMap | None = None,
+) -> tuple[Description, TrainingSet]:
+    gold.require_tags()
+    if not projection and config.method in ("projected", "union"):
+        raise UserError(f"--method={config.method} needs --projected.")
+    if not projection or config.method == "annotated":
+        config, projection = dataclasses.replace(config, method="annotated"), Projection([])
+    tokenizer = gold.tokenizer()
+    projection = projection.split_like(tokenizer)
+
+    shares_tags = config.method in ("projected", "union")
+    maps_first = not config.fine_tags or (shares_tags and not gold.tagset <= projection.tagset)
+    if tag_map and maps_first:
+        gold = tag_map.apply(gold)
+        if not projected_tag_map and not tag_map.unknown(projection.tagset):
+            projected_tag_map = tag_map
+    elif tag_map:
+        tag_map.warn_of_unknown(gold.tagset, gold.path)
+    if projected_tag_map and (maps_first or not shares_tags):
+        projected_tag_map.warn_of_unknown(projection.tagset, "the projection")
+        projection = projection.renamed(projected_tag_map)
+
+    tags, projected_tags = sorted(gold.tagset), sorted(projection.tagset)
+    if max(len(tags), len(projected_tags)) > MAX_TAGS:
+        raise UserError(f"The tagger takes at most {MAX_TAGS:,} tags. Is {gold.path} tagged text?")
+    if shares_tags:
+        _check_shared(gold.tagset, projection.tagset, config.method)
+        own = gold.tagset if config.method == "union" else set()
+        tags = projected_tags = sorted(own | projection.tagset)
+    sentences = [] if config.method == "projected" else [s for s in gold.sentences if s.words]
+    data = TrainingSet(sentences, projection.sentences, tags, projected_tags, config)
+    logger.info(
+        "Read %s and %s.",
+        counted(sum(tag != UNLABELLED for s in sentences for tag in s.tags), "gold tag"),
+        counted(len(projection.sentences), "projected sentence"),
+    )
+    description = Description(
+        config=data.config,
+        features=data.features,
+        tokenizer=tokenizer,
+        tags=tags,
+        output_tags=list(map(tag_map, tags)) if tag_map and not maps_first else tags,
+        projected_tags=projected_tags if config.method == "debias" else [],
+        tag_column=gold.tag_column,
+    )
+    return description, data
+
+
+def _check_shared(gold: set[str], projected: set[str], method: str) -> None:
+    if 2 * len(gold & projected) < len(gold):
+        raise UserError(
+            f"--method={method} needs one tagset, and the projection lacks the gold tags "
+            f"{listed(sorted(gold - projected))}. Map both to one with --tag_map and "
+            "--projected_tag_map, or use --method=debias."
+        )
+
+
+def build_task(description: Description, data: TrainingSet, dev: Corpus | None = None) -> Task:
+    model = build_model(description)
+
+    def initialize(key: jax.Array) -> Tree:
+        weights = initial_weights(model, key)
+        return weights | {"bias": data.initial_bias()} if model.projected_tags else weights
+
+    def evaluate(weights: Tree) -> dict[str, float]:
+        assert dev is not None
+        return {"dev_accuracy": Tagger(description, weights).score(dev).accuracy or 0.0}
+
+    return Task(
+        settings=description.config,
+        initialize=initialize,
+        loss=functools.partial(batch_loss, model),
+        batch=data.batch,
+        evaluate=evaluate if dev else None,
+    )
