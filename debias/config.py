@@ -5,7 +5,7 @@ from typing import Self
 
 from med_jax.core.settings import TrainingSettings, setting
 
-_GOLD_EPOCHS, _PROJECTED_EPOCHS = 12, 2
+_GOLD_EPOCHS, _PROJECTED_EPOCHS = 12, 4
 _FEWEST_STEPS, _MOST_STEPS = 400, 6000
 
 

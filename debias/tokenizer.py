@@ -87,11 +87,11 @@ class Tokenizer:
 
     @functools.cached_property
     def split(self) -> Callable[[str], tuple[str, ...]]:
-        """Gives the words of a piece of text that has no spaces."""
+        """Gives the words of one token. One with a space in it is a word already."""
         return functools.lru_cache(maxsize=2**18)(lambda piece: tuple(self._split(piece)))
 
     def _split(self, piece: str) -> list[str]:
-        if piece in _ESCAPES or _key(piece) in self.clitics:
+        if piece in _ESCAPES or " " in piece or _key(piece) in self.clitics:
             return [piece]
         tokens: list[str] = []
         for match in _TOKEN.finditer(piece):

@@ -20,6 +20,7 @@ _BY_TAG_COLUMNS: dict[tuple[bool, ...], Layout] = {
     (True, False, True): REINFLECTION[:-1],
     (False, True, False): TAG_THEN_FORM,
     (False, False, True): UNIMORPH,
+    (True, False): ("tag", "source"),
     (False, True): TAG_THEN_FORM[:-1],
     (False, False): UNTAGGED,
     (False,): UNTAGGED[:-1],
@@ -73,11 +74,14 @@ def recognize_layout(
         lambda cell: _SEVERAL_SUBTAGS.search(cell) or cell in known_subtags,
         lambda cell: _SEVERAL_SUBTAGS.search(cell) or _CAPITALS.fullmatch(cell),
     ]
-    for is_tag in signs:
-        pattern = tuple(2 * sum(map(bool, map(is_tag, cells))) > len(cells) for cells in columns)
+    patterns = [
+        tuple(2 * sum(map(bool, map(is_tag, cells))) > len(cells) for cells in columns)
+        for is_tag in signs
+    ]
+    for pattern in patterns:
         if any(pattern) and pattern in _BY_TAG_COLUMNS:
             return _BY_TAG_COLUMNS[pattern]
-    return _BY_TAG_COLUMNS.get((False,) * width)
+    return _BY_TAG_COLUMNS.get(patterns[0])
 
 
 def with_form_column(layout: Layout, usual: Layout) -> Layout:

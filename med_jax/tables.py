@@ -12,6 +12,7 @@ from med_jax.core.files import PathLike, read_lines
 from med_jax.examples import Example, Query, find_problem
 from med_jax.layouts import Layout
 
+_QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 _TAB_OR_SPACES = re.compile(r"\t| {2,}")
 
 
@@ -87,7 +88,7 @@ def read_table(
     encoding: str = "utf-8",
     known_subtags: Collection[str] = (),
 ) -> Table:
-    """Reads a tab-separated table, plain or gzipped. No character but the tab is special.
+    """Reads a tab-separated table, plain or gzipped.
 
     Args:
         columns: the columns' roles, as in "source,form,tag". By default a header names them, or
@@ -95,9 +96,7 @@ def read_table(
         known_subtags: these help to recognise a column of tags that look like words.
     """
     lines = read_lines(path, encoding)
-    numbered = {
-        number: line.rstrip().split("\t") for number, line in enumerate(lines, 1) if line.strip()
-    }
+    numbered = {number: _cells(line) for number, line in enumerate(lines, 1) if line.strip()}
     header_line = next(iter(numbered), None)
     layout = layouts.layout_from_header(numbered[header_line]) if header_line else None
     if header_line and layout:
@@ -119,6 +118,17 @@ def read_table(
             if len(mended) == len(layout):
                 numbered[number], lines[number - 1] = mended, "\t".join(mended)
     return Table(path, layout, list(_rows(path, numbered, layout)), lines, header_line)
+
+
+def _cells(line: str) -> list[str]:
+    cells = line.rstrip().split("\t")
+    if '"' not in line:
+        return cells
+    # Spreadsheets put quotes around some cells. Any other quote is a letter.
+    return [
+        match[1].replace('""', '"') if (match := _QUOTED.fullmatch(cell)) else cell
+        for cell in cells
+    ]
 
 
 def _recognize(path: PathLike, rows: list[list[str]], known_subtags: Collection[str]) -> Layout:

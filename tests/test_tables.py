@@ -27,6 +27,8 @@ def table_of(tmp_path, text, **options):
         ("TOR\tTORE\tN;PL", ("TOR", "N;PL"), "TORE"),
         ("Tür\tTüren", ("Tür",), "Türen"),
         ("Tür", ("Tür",), ""),
+        ("N;PL\tTür", ("Tür", "N;PL"), ""),
+        ('"a ""b"""\t"c"\t"N;PL"', ('a "b"', "N;PL"), "c"),
         ("\n Tür \tTüren \t N;PL\t\t\n\n", ("Tür", "N;PL"), "Türen"),
         ("Tags\tNote\tLemma\tForm\nplural\tdoor\tTür\tTüren", ("Tür", "plural"), "Türen"),
         ('"a b\t#<w>\tN;PL', ('"a b', "N;PL"), "#<w>"),

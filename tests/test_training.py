@@ -143,3 +143,15 @@ def test_members_differ_and_do_not_depend_on_the_ensemble_or_its_grouping(data, 
     monkeypatch.setattr(devices, "on_cpu", lambda: False)
     in_one_group = Trainer(task_for(data, dataclasses.replace(SMALL, ensemble_size=2)))
     np.testing.assert_allclose(in_one_group.advance(range(20)), one_by_one[:2], rtol=1e-4)
+
+
+def test_a_model_trained_on_several_devices_equals_one_trained_on_one(
+    data, finished, tmp_path, python
+):
+    flags = [f"--{name}={value}" for name, value in dataclasses.asdict(SMALL).items()]
+    run = python(
+        *("-m", "med_jax", "train", f"--train={data}", f"--model_dir={tmp_path}", *flags),
+        env=os.environ | {"JAX_NUM_CPU_DEVICES": "2"},
+    )
+    assert run.returncode == 0, run.stderr
+    np.testing.assert_allclose(stored_weights(tmp_path), stored_weights(finished), atol=1e-4)

@@ -11,7 +11,9 @@ from med_jax.core.settings import Settings, setting
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class CorpusOptions(Settings):
     format: str | None = setting(
-        None, "Format of the text. Usually recognised without this flag.", choices=FORMATS
+        None,
+        "Format of the gold or input text. Usually recognised without this flag.",
+        choices=FORMATS,
     )
     tag_column: str | None = setting(
         None,

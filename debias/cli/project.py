@@ -7,7 +7,7 @@ from pathlib import Path
 from debias import parallel
 from debias.alignment import read_links
 from debias.cli.options import CorpusOptions
-from debias.corpus import Corpus, parse_corpus, read_corpus, recognize_format
+from debias.corpus import FORMATS, Corpus, parse_corpus, read_corpus, recognize_format
 from debias.description import Description
 from debias.tokenizer import Tokenizer
 from med_jax.core import files
@@ -20,6 +20,8 @@ logger = logging.getLogger(__name__)
 class ParallelOptions(CorpusOptions):
     source: str = required("The source side, raw or tagged; or `source ||| target` lines.")
     target: str | None = setting(None, "The target side, line for line.")
+    source_format: str | None = setting(None, "If it is not recognised.", choices=FORMATS)
+    target_format: str | None = setting(None, "If it is not recognised.", choices=FORMATS)
     source_model: str | None = setting(None, "A tagger for the source side, if it has no tags.")
     links: str | None = setting(
         None, "Word links as `i-j`, instead of aligning. Words are then split at spaces only."
@@ -67,23 +69,23 @@ def read_sides(options: ProjectOptions) -> tuple[Corpus, Corpus]:
     else:
         source_lines, target_lines = parallel.split_sides(options.source, source_lines)
 
-    def parse(path: str, lines: list[str], tokenizer: Tokenizer | None) -> Corpus:
-        name = options.format or recognize_format(lines)
-        corpus = parse_corpus(path, lines, name, tag_column, tokenizer)
-        # Here a column of bare words is a word list, with a pair on each line.
-        if name == "text" or (name == "columns" and not corpus.tagset and not options.format):
-            name = "tokenized" if options.links else "text"
-        return (
-            corpus
-            if name == corpus.format
-            else parse_corpus(path, lines, name, tag_column, tokenizer)
-        )
+    def parse(path: str, lines: list[str], name: str | None, tokenizer: Tokenizer | None) -> Corpus:
+        raw = "tokenized" if options.links else "text"
+        found = name or recognize_format(lines)
+        corpus = parse_corpus(path, lines, raw if found == "text" else found, tag_column, tokenizer)
+        if found == "columns" and not name and not corpus.tagset:
+            # Here a column of bare words is a word list, with a pair on each line.
+            return parse_corpus(path, lines, raw, tag_column, tokenizer)
+        return corpus
 
-    model = Description.read(Path(options.source_model)) if options.source_model else None
-    gold = read_corpus(options.gold, encoding=encoding) if options.gold else None
-    source = parse(options.source, source_lines, model.tokenizer if model else None)
-    target = parse(
-        options.target or options.source, target_lines, gold.tokenizer() if gold else None
-    )
+    source_tokenizer = target_tokenizer = None
+    if options.source_model:
+        source_tokenizer = Description.read(Path(options.source_model)).tokenizer
+    if options.gold:
+        gold = read_corpus(options.gold, format=options.format, encoding=encoding)
+        target_tokenizer = gold.tokenizer()
+    target_path = options.target or options.source
+    source = parse(options.source, source_lines, options.source_format, source_tokenizer)
+    target = parse(target_path, target_lines, options.target_format, target_tokenizer)
     parallel.check_in_step(source, target)
     return source, target

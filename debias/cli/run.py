@@ -49,8 +49,8 @@ def make_projection(options: RunOptions, source_model: Path) -> Path:
     if options.source_gold and options.source_model:
         raise UserError("Give either --source_gold or --source_model.")
     path = Path(options.work_dir, "projected.jsonl")
-    # --format and --tag_column describe the gold text, which the parallel text need not share.
-    projecting = options.for_step(ProjectOptions, output=str(path), format=None, tag_column=None)
+    # Here --tag_column is the gold text's, which the source need not share.
+    projecting = options.for_step(ProjectOptions, output=str(path), tag_column=None)
     if options.source_gold:
         if not path.exists():
             read_sides(projecting)  # for its checks, before the training
@@ -79,4 +79,6 @@ def _fingerprint(options: ProjectOptions) -> str:
     contents = [files.read_lines(path, options.encoding) if path else None for path in paths]
     if options.source_model:
         contents.append(files.read_lines(Path(options.source_model, folder.DESCRIPTION)))
-    return folder.fingerprint([contents, options.keep])
+    return folder.fingerprint(
+        [contents, options.keep, options.source_format, options.target_format]
+    )

@@ -47,11 +47,13 @@ def tag(options: TagOptions) -> None:
 
     enable_compilation_cache()
     tagger, sentences = Tagger.load(options.model_dir), corpus.words
-    tags = tagger.tag_batch(sentences, show_progress=True)
-    files.write_lines(options.output, corpus.with_tags(tags))
     if options.probabilities:
-        lines = _json_lines(sentences, tagger.probabilities(sentences), tagger.tags)
-        files.write_lines(options.probabilities, lines)
+        shares = tagger.probabilities(sentences)
+        files.write_lines(options.probabilities, _json_lines(sentences, shares, tagger.tags))
+        tags = [[tagger.tags[best] for best in rows.argmax(axis=1)] for rows in shares]
+    else:
+        tags = tagger.tag_batch(sentences, show_progress=True)
+    files.write_lines(options.output, corpus.with_tags(tags))
 
 
 def _json_lines(

@@ -44,7 +44,7 @@ def train(
         if start == steps:
             logger.info("%s is already trained to step %d.", folder, steps)
             return
-        logger.info("Training %s on a %s.", counted(size, "member"), devices.describe_devices())
+        logger.info("Training %s (%s).", counted(size, "member"), devices.describe_devices())
         state = None
         if start:
             logger.info("Resuming from step %d.", start)
