@@ -26,10 +26,11 @@ class BiasMatrix:
 
     def table(self, *, raw: bool = False) -> list[str]:
         values = self.values if raw else self.probabilities()
-        return ["\t".join(["gold\\projected", *self.projected_tags])] + [
-            "\t".join([tag, *(f"{value:.3f}" for value in row)])
-            for tag, row in zip(self.gold_tags, values, strict=True)
-        ]
+        rows = [["gold\\projected", *self.projected_tags]]
+        for tag, row in zip(self.gold_tags, values, strict=True):
+            rows.append([tag, *(f"{value:.3f}" for value in row)])
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        return [" ".join(map(str.rjust, row, widths)) for row in rows]
 
     def draw(self, path: files.PathLike, *, raw: bool = False) -> None:
         image_format = Path(path).suffix[1:].lower()

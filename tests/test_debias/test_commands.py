@@ -83,7 +83,7 @@ def test_the_python_api(tagger):
 
 def test_a_is_shown_as_a_table_and_a_heat_map(chain, deb, tagger, tmp_path):
     result = deb("bias", model_dir=chain.model, heat_map=tmp_path / "a.png")
-    header, *rows = (line.split("\t") for line in result.out.splitlines())
+    header, *rows = (line.split() for line in result.out.splitlines())
     by_tag = {row[0]: np.array(row[1:], float) for row in rows}
     assert header[1 + by_tag["NOUN"].argmax()] == "NOUN"
     assert list(by_tag) == tagger.tags
