@@ -85,10 +85,11 @@ def test_a_crash_between_checkpoints_repeats_steps_but_not_metrics(
     assert (tmp_path / "metrics.jsonl").read_text() == (finished / "metrics.jsonl").read_text()
 
 
-def test_training_a_finished_model_again_changes_nothing(data, finished):
-    before = contents(finished)
-    train(data, finished, SMALL)
-    assert contents(finished) == before
+def test_training_a_finished_model_again_changes_nothing_and_needs_no_lock(data, finished):
+    with filelock.FileLock(finished / ".lock"):
+        before = contents(finished)
+        train(data, finished, SMALL)
+        assert contents(finished) == before
 
 
 def test_other_data_or_settings_never_touch_a_model(data, finished, tmp_path):

@@ -91,7 +91,7 @@ def claim(folder: Path, description: Description, extras: Mapping[str, Any]) -> 
         ) from None
     with lock:
         if (folder / DESCRIPTION).exists():
-            _check_same(folder, read_description(folder, description.kind), description)
+            refuse_other_model(folder, description)
         contents = {DESCRIPTION: {"format_version": FORMAT_VERSION, **vars(description)}, **extras}
         for name, content in contents.items():
             if not (folder / name).exists():
@@ -106,7 +106,8 @@ def _holds_other_files(folder: Path) -> bool:
     )
 
 
-def _check_same(folder: Path, stored: Description, wanted: Description) -> None:
+def refuse_other_model(folder: Path, wanted: Description) -> None:
+    stored = read_description(folder, wanted.kind)
     remedy = "Repeat the first command to resume it, or choose another --model_dir."
     if stored.data != wanted.data:
         raise UserError(f"{folder} holds a model trained on other data. {remedy}")

@@ -14,7 +14,7 @@ import numpy as np
 from med_jax.core import devices
 from med_jax.core.checkpoints import Checkpoints, with_member_axis
 from med_jax.core.errors import UserError, counted
-from med_jax.core.folder import Description, claim
+from med_jax.core.folder import Description, claim, refuse_other_model
 from med_jax.core.progress import Progress
 from med_jax.core.trainer import Task, Trainer
 from med_jax.core.update import TrainState
@@ -38,11 +38,15 @@ def train(
     """Trains to the last step, from the folder's checkpoint if it has one."""
     steps, size = task.settings.steps, task.settings.ensemble_size
     assert steps is not None
+    # Without taking the lock, so that many runs can rely on one finished model.
+    if Checkpoints(folder).latest_step() == steps:
+        refuse_other_model(folder, description)
+        logger.info("%s is already trained to step %d.", folder, steps)
+        return
     with claim(folder, description, extras):
         checkpoints = Checkpoints(folder, writable=True)
         start = checkpoints.latest_step() or 0
-        if start == steps:
-            logger.info("%s is already trained to step %d.", folder, steps)
+        if start == steps:  # another run has just finished it
             return
         logger.info("Training %s (%s).", counted(size, "member"), devices.describe_devices())
         state = None
