@@ -147,9 +147,9 @@ def test_the_first_stage_and_each_method_see_their_own_text():
         made = prepare(gold, config, projection)[1].batch(0, step)
         return made.gold.shape[1], made.projected.shape[1], pytest.approx(made.gold_weight)
 
-    assert batch(9) == batch(9, method="union") == (2, 0, 1)
-    assert batch(10) == batch(10, method="union", pooled_union=False) == (2, 8, 1)
-    assert batch(10, method="union") == (2, 8, 20 / 1500)
+    assert batch(19) == batch(19, method="union") == (1, 0, 1)
+    assert batch(20) == batch(20, method="union", pooled_union=False) == (1, 8, 1)
+    assert batch(20, method="union") == (1, 8, 20 / 1500)
     assert batch(0, method="projected") == (0, 8, 1)
     assert batch(50, method="annotated") == (8, 0, 1)
 
