@@ -1,18 +1,17 @@
 """Word links between sentence pairs: found with `sil-thot`, or read from a file."""
 
 import re
-from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from debias.tokenizer import standardize
+from debias.corpus import Sentences
+from debias.tokenizer import fold
 from med_jax.core.errors import UserError, error_at
 from med_jax.core.files import PathLike, read_lines
 
 # (source position, target position)
 Links = list[tuple[int, int]]
-Sentences = Sequence[Sequence[str]]
 
 # Longer pairs are skipped: they are seldom one sentence, and cost the square of their length.
 MAX_ALIGNED_LENGTH = 200
@@ -36,7 +35,7 @@ def _stems(sentences: Sentences) -> list[list[str]]:
     """Each stem as a number, so that no word can be taken for one of the aligner's own symbols."""
     ids: dict[str, str] = {}
     stems = {
-        word: ids.setdefault(standardize(word).lower()[:_STEM_LETTERS], str(len(ids)))
+        word: ids.setdefault(fold(word)[:_STEM_LETTERS], str(len(ids)))
         for word in dict.fromkeys(word for words in sentences for word in words)
     }
     return [[stems[word] for word in words] for words in sentences]

@@ -10,6 +10,8 @@ from debias.tokenizer import Tokenizer
 from med_jax.core.errors import UserError, error_at
 from med_jax.core.files import PathLike, read_lines
 
+Sentences = Sequence[Sequence[str]]
+
 FORMATS = ("conllu", "columns", "pipes", "slashes", "text", "tokenized")
 TAG_COLUMNS = {"upos": 3, "xpos": 4}
 UNLABELLED = "_"

@@ -3,8 +3,8 @@
 import logging
 from collections.abc import Callable, Sequence
 
-from debias.alignment import MAX_ALIGNED_LENGTH, Links, Sentences, align
-from debias.corpus import UNLABELLED, Corpus
+from debias.alignment import MAX_ALIGNED_LENGTH, Links, align
+from debias.corpus import UNLABELLED, Corpus, Sentences
 from debias.projection import Projection, project_sentence
 from med_jax.core.errors import UserError, counted, error_at, listed
 from med_jax.core.files import PathLike

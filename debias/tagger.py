@@ -11,7 +11,7 @@ import numpy as np
 from tqdm import tqdm
 
 from debias.bias import BiasMatrix
-from debias.corpus import MAX_SENTENCE_LENGTH, Corpus
+from debias.corpus import MAX_SENTENCE_LENGTH, Corpus, Sentences
 from debias.description import Description
 from debias.evaluation import Evaluation, score
 from debias.model import BiasedTagger, initial_weights, run_network
@@ -21,8 +21,6 @@ from med_jax.core.checkpoints import load_weights
 from med_jax.core.ensemble import Tree
 from med_jax.core.errors import UserError
 from med_jax.core.files import PathLike
-
-Sentences = Sequence[Sequence[str]]
 
 # Sentences are packed into rows of this many positions; longer ones get longer rows.
 _ROW_LENGTH = 128
@@ -120,7 +118,7 @@ class Tagger:
         if isinstance(sentences, str):
             raise UserError("Expected a list of sentences. For a single one, use Tagger.tag.")
         bar = tqdm(sentences, unit="sentence", delay=3, disable=not show_progress)
-        remaining = map(self._words, bar if show_progress else sentences)
+        remaining = map(self._words, bar)
         while run := list(itertools.islice(remaining, _SENTENCES_PER_RUN)):
             yield run, self._word_probabilities(run)
 

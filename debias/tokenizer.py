@@ -37,6 +37,11 @@ def standardize(word: str) -> str:
     return _ESCAPES.get(word) or unicodedata.normalize("NFC", word).translate(_MARKS)
 
 
+def fold(word: str) -> str:
+    """One spelling for what also differs in case."""
+    return standardize(word).lower()
+
+
 @dataclasses.dataclass(frozen=True)
 class Tokenizer:
     """The conventions of a corpus. All its words are standardised and in lower case.
@@ -58,8 +63,8 @@ class Tokenizer:
     @classmethod
     def imitating(cls, words: Iterable[str], multiwords: Iterable[Sequence[str]]) -> Self:
         """Takes a corpus's words, and each of its multiword tokens followed by its words."""
-        counts = collections.Counter(map(_key, words))
-        splits = collections.Counter(tuple(map(_key, multiword)) for multiword in multiwords)
+        counts = collections.Counter(map(fold, words))
+        splits = collections.Counter(tuple(map(fold, multiword)) for multiword in multiwords)
 
         def count(pattern: regex.Pattern[str]) -> int:
             return sum(n for word, n in counts.items() if pattern.fullmatch(word))
@@ -91,12 +96,12 @@ class Tokenizer:
         return functools.lru_cache(maxsize=2**18)(lambda piece: tuple(self._split(piece)))
 
     def _split(self, piece: str) -> list[str]:
-        if piece in _ESCAPES or " " in piece or _key(piece) in self.clitics:
+        if piece in _ESCAPES or " " in piece or fold(piece) in self.clitics:
             return [piece]
         tokens: list[str] = []
         for match in _TOKEN.finditer(piece):
             token, joined = match[0], "".join(tokens[-1:]) + match[0]
-            if (token == "." and _key(joined) in self.abbreviations) or (
+            if (token == "." and fold(joined) in self.abbreviations) or (
                 # Text that is already tokenised has "l'" where raw text has "l'eau".
                 self.apostrophe == "left" and token in "'’" and piece == joined != token
             ):
@@ -108,7 +113,7 @@ class Tokenizer:
         return [word for token in tokens for word in self._expand(token)]
 
     def _split_joined(self, token: str) -> list[str]:
-        key = _key(token)
+        key = fold(token)
         clitic = next((c for c in self.clitics if key.endswith(c) and key != c), "")
         cut = len(token) - len(clitic)
         parts = regex.split("(-)", token[:cut]) if self.splits_hyphens else [token[:cut]]
@@ -116,9 +121,5 @@ class Tokenizer:
         return list(filter(None, [*words, token[cut:]]))
 
     def _expand(self, token: str) -> list[str]:
-        first, *rest = self.contractions.get(_key(token)) or [token]
+        first, *rest = self.contractions.get(fold(token)) or [token]
         return [first[:1].upper() + first[1:] if token[0].isupper() else first, *rest]
-
-
-def _key(word: str) -> str:
-    return standardize(word).lower()

@@ -44,7 +44,8 @@ def train(
         projection: without one, the tagger learns from `gold` alone.
         dev: scored as training goes on. It has no effect on the model.
         tag_map: turns gold tags into the tags that the model gives.
-        projected_tag_map: by default `tag_map`, if that covers the projected tags.
+        projected_tag_map: where the mapped gold tags are learned, this defaults to `tag_map` if
+            that covers the projected tags.
     """
     description, data = prepare(gold, config, projection, tag_map, projected_tag_map)
     task = build_task(description, data, tag_map.apply(dev) if dev and tag_map else dev)

@@ -12,7 +12,7 @@ from debias.features import CLASS_COUNT, Features
 from debias.loss import Batch
 from debias.projection import ProjectedSentence
 from debias.streams import GAP, WordIds, with_gaps
-from debias.tokenizer import standardize
+from debias.tokenizer import fold
 from med_jax.core import folder
 
 _NO_TAG = -1
@@ -74,7 +74,7 @@ class TrainingSet:
         self._soft_labels = frequencies / frequencies.sum(axis=1, keepdims=True)
 
         # The lexicon has one entry for all spellings of a word, capitalised or not.
-        self._entry_of = WordIds().stream([[standardize(word).lower() for word in words]])[:-1]
+        self._entry_of = WordIds().stream([[fold(word) for word in words]])[:-1]
         self._lexicon = self._tally(self._gold_words, self._gold_ids, len(tags))
 
     def fingerprint(self) -> str:

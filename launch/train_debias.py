@@ -1,6 +1,6 @@
 """Tagging experiments on the CPU, GPU or TPU that JAX finds: project, train and score.
 
-python launch/train_debias.py --data_dir=DATA --work_dir=runs/pos --languages=de,mg --preset=paper
+python launch/train_debias.py --data_dir=DATA --work_dir=runs/pos --languages=de,mg --name=first
 
 DATA has a folder for each language L, with `gold1000.*`, `dev.*`, `test.*`, `parallel.en*` and
 `parallel.L*`; `en/train.*`; and `tagmaps/upos.map`, or `tagmaps/L.map` where L has its own tags.

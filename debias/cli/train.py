@@ -17,7 +17,7 @@ class GoldOptions(CorpusOptions):
     dev: str | None = setting(None, "Tagged text to score during training; it changes nothing.")
     tag_map: str | None = setting(None, "A map from the gold tags to those the model should give.")
     projected_tag_map: str | None = setting(
-        None, "A map for the projected tags; by default --tag_map, if that covers them."
+        None, "A map for the projected tags, where they differ from the gold ones."
     )
 
 
