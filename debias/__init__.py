@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from debias.tag_maps import TagMap
     from debias.tagger import Tagger
     from debias.training import train
+    from debias.writing import write_tagged
     from med_jax.core.errors import UserError
 
 __all__ = [
@@ -26,6 +27,7 @@ __all__ = [
     "project",
     "read_corpus",
     "train",
+    "write_tagged",
 ]
 
 __getattr__ = on_first_use(
@@ -38,6 +40,7 @@ __getattr__ = on_first_use(
         "debias.tag_maps": ["TagMap"],
         "debias.tagger": ["Tagger"],
         "debias.training": ["train"],
+        "debias.writing": ["write_tagged"],
         "med_jax.core.errors": ["UserError"],
     }
 )

@@ -17,7 +17,7 @@ Links = list[tuple[int, int]]
 MAX_ALIGNED_LENGTH = 200
 # With little text, a word's beginning is better evidence than the whole, rarer word.
 _STEM_LETTERS = 5
-_LINK = re.compile(r"([0-9]+)-([0-9]+)")
+_LINK = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
 
 
 def align(sources: Sentences, targets: Sentences, seed: int = 0) -> list[Links]:

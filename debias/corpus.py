@@ -1,26 +1,40 @@
-"""Tagged and untagged text: reading it, and writing it back with tags."""
+"""Reading tagged and untagged text."""
 
 import dataclasses
 import itertools
 import re
-from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple, TypeVar
 
+from debias.sheets import Columns, find_columns, split_csv
 from debias.tokenizer import Tokenizer
+from med_jax.core import spreadsheets
 from med_jax.core.errors import UserError, error_at
-from med_jax.core.files import PathLike, read_lines
+from med_jax.core.files import PathLike, Text, extension, read_text
+from med_jax.core.grid import Grid, trimmed
+from med_jax.core.workbooks import find_conversion
 
 Sentences = Sequence[Sequence[str]]
 
 FORMATS = ("conllu", "columns", "pipes", "slashes", "text", "tokenized")
 TAG_COLUMNS = {"upos": 3, "xpos": 4}
 UNLABELLED = "_"
-MAX_SENTENCE_LENGTH = 10_000
+MAX_SENTENCE_LENGTH, MAX_LINE_LENGTH, MAX_TAGS = 10_000, 500_000, 1_000
 
-_SEPARATORS = {"pipes": "|", "slashes": "/"}
-_CONLLU_ROW = re.compile(r"\d+([-.]\d+)?(\t[^\t]*){4}")
-_CONLLU_ID = re.compile(r"([0-9]+)(?:([-.])([0-9]+))?")
+SEPARATORS = {"pipes": "|", "slashes": "/"}
+# The second kind has lost its tabs, which is to be reported and not read as running text.
+_CONLLU_ROW = re.compile(
+    r" *\d+([-.]\d+)? *(\t[^\t]*){4}|\d+( +\S+){2} +[A-Z_]+( +\S+){2} +[\d_]+( +\S+){3}$"
+)
+# Those of Universal Dependencies, and of Petrov, Das and McDonald (2012).
+_UNIVERSAL_TAGS = re.compile(
+    r"AD[JPV]|AUX|[CS]?CONJ|DET|INTJ|NOUN|NUM|PA?RT|PRON|PROPN|PUNCT|SYM|VERB|[X.]", re.IGNORECASE
+)
+_CONLLU_ID = re.compile(r"([0-9]{1,9})(?:([-.])([0-9]{1,9}))?")
+_BREAK = re.compile(r"[\t\n\r]")
 _SAMPLE_LINES = 500
+
+Content = TypeVar("Content")
 
 
 class Sentence(NamedTuple):
@@ -35,14 +49,17 @@ class Corpus:
 
     Attributes:
         multiwords: each multiword token of a CoNLL-U file, followed by its words.
+        text: the file as it was.
+        grid: the cells of a file in the format `columns`.
     """
 
     path: PathLike
     format: str
     tag_column: str
     sentences: list[Sentence]
-    lines: list[str]
     multiwords: list[list[str]]
+    text: Text
+    grid: Grid | None = None
 
     @property
     def words(self) -> list[list[str]]:
@@ -55,31 +72,20 @@ class Corpus:
     def tokenizer(self) -> Tokenizer:
         return Tokenizer.imitating((w for words in self.words for w in words), self.multiwords)
 
+    @property
+    def excess(self) -> str | None:
+        if (count := len(self.tagset)) > MAX_TAGS:
+            return f"there are {count:,} different tags, and the limit is {MAX_TAGS:,}"
+        return None
+
     def require_tags(self) -> None:
         if not self.tagset:
             raise UserError(
                 f"{self.path} has no tags when read as {self.format}. Give CoNLL-U, `word TAG` "
                 "lines or word|TAG sentences, or set --format or --tag_column."
             )
-
-    def with_tags(self, tags: Sequence[Sequence[str]]) -> list[str]:
-        """The file's lines with these tags. Plain text comes back as word|TAG."""
-        pairs = zip(self.sentences, tags, strict=True)
-        if self.format not in ("conllu", "columns"):
-            join = _SEPARATORS.get(self.format, "|").join
-            return [" ".join(map(join, zip(s.words, new, strict=True))) for s, new in pairs]
-        lines, column = list(self.lines), TAG_COLUMNS[self.tag_column]
-        for sentence, new in pairs:
-            for word, line, tag in zip(sentence.words, sentence.lines, new, strict=True):
-                old = lines[line - 1]
-                if self.format == "conllu":
-                    cells = old.split("\t")
-                    cells[column] = tag
-                    lines[line - 1] = "\t".join(cells)
-                else:
-                    spaced = "\t" not in old and " " in old.strip()
-                    lines[line - 1] = f"{word}{' ' if spaced else chr(9)}{tag}"
-        return lines
+        if self.excess:
+            raise UserError(f"{self.path}: {self.excess}. Is its format {self.format}?")
 
 
 def read_corpus(
@@ -87,32 +93,49 @@ def read_corpus(
     *,
     format: str | None = None,
     tag_column: str = "upos",
+    sheet: str | None = None,
     encoding: str = "utf-8",
     tokenizer: Tokenizer | None = None,
 ) -> Corpus:
-    """Reads any of `FORMATS`, plain or gzipped; by default, the one that the content shows."""
-    return parse_corpus(path, read_lines(path, encoding), format, tag_column, tokenizer)
+    """Reads any of `FORMATS`, plain or gzipped; by default, the one that the content shows.
+
+    xlsx and CSV files are in the format `columns`.
+    """
+    if spreadsheets.is_workbook(path):
+        grid = spreadsheets.read_sheet(
+            path, sheet, lambda g: find_columns(g.rows).header is not None
+        )
+        return _from_grid(grid, tag_column)
+    text = read_text(path, encoding)
+    if extension(path) == ".csv" and format in (None, "columns"):
+        return _from_grid(split_csv(path, text), tag_column)
+    return parse_corpus(path, text, format, tag_column, tokenizer)
 
 
 def parse_corpus(
     path: PathLike,
-    lines: list[str],
+    text: Text,
     format: str | None = None,
     tag_column: str = "upos",
     tokenizer: Tokenizer | None = None,
 ) -> Corpus:
-    if not any(map(str.strip, lines)):
-        raise UserError(f"{path} has no text.")
+    lines = text.lines
+    for number, line in enumerate(lines, 1):
+        if len(line) > MAX_LINE_LENGTH:
+            problem = f"a line has {len(line):,} characters, and the limit is {MAX_LINE_LENGTH:,}."
+            raise error_at(path, number, f"{problem} Put each sentence on a line of its own.")
     format = format or recognize_format(lines)
     multiwords: list[list[str]] = []
+    if format == "columns":
+        rows = [line.split("\t") if "\t" in line else line.split() for line in lines]
+        return _from_grid(Grid(path, rows, range(1, len(rows) + 1), text=text), tag_column)
     if format == "conllu":
         column = TAG_COLUMNS[tag_column]
-        sentences = [_conllu(path, block, column, multiwords) for block in _blocks(lines)]
+        blocks = _blocks((number, line.strip() and line) for number, line in enumerate(lines, 1))
+        sentences = [_conllu(path, block, column, multiwords) for block in blocks]
         sentences = [sentence for sentence in sentences if sentence.words]
-    elif format == "columns":
-        sentences = [_columns(path, block) for block in _blocks(lines)]
-    elif format in _SEPARATORS:
-        sentences = [_inline(path, *pair, _SEPARATORS[format]) for pair in enumerate(lines, 1)]
+    elif format in SEPARATORS:
+        sentences = [_inline(path, *pair, SEPARATORS[format]) for pair in enumerate(lines, 1)]
     else:
         split: Callable[[str], list[str]] = str.split
         if format == "text":
@@ -121,15 +144,26 @@ def parse_corpus(
             Sentence(words, [UNLABELLED] * len(words), [number] * len(words))
             for number, words in enumerate(map(split, lines), 1)
         ]
-    for words, _, numbers in sentences:
+    return _checked(Corpus(path, format, tag_column, sentences, multiwords, text))
+
+
+def _checked(corpus: Corpus) -> Corpus:
+    """Refuses an empty or overlong text, and puts universal tags in capitals."""
+    if not any(corpus.words):
+        raise UserError(f"{corpus.path} has no text.")
+    for words, _, numbers in corpus.sentences:
         if len(words) > MAX_SENTENCE_LENGTH:
             raise error_at(
-                path,
+                corpus.path,
                 numbers[0],
                 f"a sentence has {len(words):,} words, and the limit is {MAX_SENTENCE_LENGTH:,}. "
                 "Split it into sentences.",
             )
-    return Corpus(path, format, tag_column, sentences, lines, multiwords)
+    tagset = corpus.tagset
+    if all(map(_UNIVERSAL_TAGS.fullmatch, tagset)) and any(tag != tag.upper() for tag in tagset):
+        for sentence in corpus.sentences:
+            sentence.tags[:] = map(str.upper, sentence.tags)
+    return corpus
 
 
 def recognize_format(lines: Sequence[str]) -> str:
@@ -137,10 +171,12 @@ def recognize_format(lines: Sequence[str]) -> str:
     if any(map(_CONLLU_ROW.match, sample)):
         return "conllu"
     tokens = [token for line in sample for token in line.split()]
-    for name, separator in _SEPARATORS.items():
+    for name, separator in SEPARATORS.items():
         if 2 * sum(separator in token[1:-1] for token in tokens) > len(tokens):
             return name
     rows = [line.strip().split("\t") if "\t" in line else line.split() for line in sample]
+    if find_columns(rows).header is not None and any("\t" in line for line in sample):
+        return "columns"
     tags = [row[1] for row in rows if len(row) == 2]
     if tags and 2 * len(tags) >= len(rows):
         # Two-word sentences look like this too, but their second words are not all alike.
@@ -151,14 +187,10 @@ def recognize_format(lines: Sequence[str]) -> str:
     return "columns" if one_word_per_line else "text"
 
 
-def _blocks(lines: Sequence[str]) -> Iterator[list[tuple[int, str]]]:
-    block: list[tuple[int, str]] = []
-    for number, line in enumerate([*lines, ""], 1):
-        if line.strip():
-            block.append((number, line))
-        elif block:
-            yield block
-            block = []
+def _blocks(rows: Iterable[tuple[int, Content]]) -> Iterator[list[tuple[int, Content]]]:
+    """The runs of numbered rows between empty ones."""
+    runs = itertools.groupby(rows, key=lambda row: bool(row[1]))
+    return (list(run) for is_filled, run in runs if is_filled)
 
 
 def _conllu(
@@ -166,10 +198,10 @@ def _conllu(
 ) -> Sentence:
     sentence, words_owed = Sentence([], [], []), 0
     for number, line in block:
-        if line.startswith("#"):
+        if line.lstrip("\ufeff ").startswith("#"):
             continue
         cells = line.split("\t")
-        if len(cells) < 10 or not (match := _CONLLU_ID.fullmatch(cells[0].strip())):
+        if len(cells) < 10 or not (match := _CONLLU_ID.fullmatch(cells[0].strip("\ufeff "))):
             raise error_at(
                 path, number, "a CoNLL-U row needs 10 tab-separated columns, the first its number."
             )
@@ -186,19 +218,34 @@ def _conllu(
     return sentence
 
 
-def _columns(path: PathLike, block: list[tuple[int, str]]) -> Sentence:
+def _from_grid(grid: Grid, tag_column: str) -> Corpus:
+    columns = find_columns(grid.rows)
+    first = 0 if columns.header is None else columns.header + 1
+    rows = zip(grid.lines[first:], map(trimmed, grid.rows[first:]), strict=True)
+    sentences = [_columns(grid, block, columns) for block in _blocks(rows)]
+    return _checked(Corpus(grid.path, "columns", tag_column, sentences, [], grid.text, grid))
+
+
+def _columns(grid: Grid, block: list[tuple[int, list[str]]], columns: Columns) -> Sentence:
     sentence = Sentence([], [], [])
-    for number, line in block:
-        word, *tag = map(str.strip, line.strip().split("\t" if "\t" in line else None))
-        if len(tag) > 1:
+    for number, cells in block:
+        if columns.header is None and len(cells) > 2:
             raise error_at(
-                path,
+                grid.path,
                 number,
-                f"found {1 + len(tag)} columns where a word and its tag were expected. If the word "
-                "has a space, put a tab before the tag.",
+                f"found {len(cells)} columns where a word and its tag were expected. If the word "
+                "has a space, put a tab before the tag; if there are more columns, add a header "
+                "with `word` and `tag`.",
             )
+        word, tag = (
+            cells[place] if place is not None and place < len(cells) else ""
+            for place in columns[:2]
+        )
+        fault = grid.name and find_conversion(grid.rows[number - 1][columns.word :][:1])
+        if fault or not word or _BREAK.search(word + tag):
+            raise error_at(grid.path, number, f"{fault or 'a word is missing or spans lines'}.")
         sentence.words.append(word)
-        sentence.tags.append(tag[0] if tag else UNLABELLED)
+        sentence.tags.append(tag or UNLABELLED)
         sentence.lines.append(number)
     return sentence
 

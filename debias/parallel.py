@@ -7,14 +7,14 @@ from debias.alignment import MAX_ALIGNED_LENGTH, Links, align
 from debias.corpus import UNLABELLED, Corpus, Sentences
 from debias.projection import Projection, project_sentence
 from med_jax.core.errors import UserError, counted, error_at, listed
-from med_jax.core.files import PathLike
+from med_jax.core.files import PathLike, Text
 
 logger = logging.getLogger(__name__)
 
 _DIVIDER = "|||"
 
 
-def split_sides(path: PathLike, lines: Sequence[str]) -> tuple[list[str], list[str]]:
+def split_sides(path: PathLike, lines: Sequence[str]) -> tuple[Text, Text]:
     """The two sides of a file of `source ||| target` lines."""
     pairs = [line.split(_DIVIDER) if line.strip() else ["", ""] for line in lines]
     for number, pair in enumerate(pairs, 1):
@@ -22,7 +22,8 @@ def split_sides(path: PathLike, lines: Sequence[str]) -> tuple[list[str], list[s
             raise error_at(
                 path, number, f"expected `source {_DIVIDER} target`. For two files, add --target."
             )
-    return [source for source, _ in pairs], [target for _, target in pairs]
+    source, target = (Text("".join(f"{pair[side]}\n" for pair in pairs)) for side in (0, 1))
+    return source, target
 
 
 def check_in_step(source: Corpus, target: Corpus) -> None:

@@ -109,7 +109,7 @@ class Projection:
             for number, line in enumerate(lines, 2):  # noqa: B007 (the handler reports it)
                 sentences.append(_parse_sentence(line))
             expected, origin = header["sentences"], header["origin"]
-        except (AttributeError, LookupError, TypeError, ValueError):
+        except (AttributeError, LookupError, OverflowError, RecursionError, TypeError, ValueError):
             raise error_at(
                 path, number, "this is not what `debias project` writes. Make the file with it."
             ) from None

@@ -8,7 +8,7 @@ from pathlib import Path
 import jax
 
 from debias.config import PRESETS, Config
-from debias.corpus import UNLABELLED, Corpus
+from debias.corpus import MAX_TAGS, UNLABELLED, Corpus
 from debias.description import Description
 from debias.loss import batch_loss
 from debias.model import initial_weights
@@ -23,8 +23,6 @@ from med_jax.core.files import PathLike
 from med_jax.core.trainer import Task
 
 logger = logging.getLogger(__name__)
-
-MAX_TAGS = 1000
 
 
 def train(
@@ -82,8 +80,8 @@ def prepare(
         projection = projection.renamed(projected_tag_map)
 
     tags, projected_tags = sorted(gold.tagset), sorted(projection.tagset)
-    if max(len(tags), len(projected_tags)) > MAX_TAGS:
-        raise UserError(f"The tagger takes at most {MAX_TAGS:,} tags. Is {gold.path} tagged text?")
+    if len(projected_tags) > MAX_TAGS:
+        raise UserError(f"The projection has over {MAX_TAGS:,} tags. Was its source tagged text?")
     if shares_tags:
         _check_shared(gold.tagset, projection.tagset, config.method)
         own = gold.tagset if config.method == "union" else set()

@@ -24,7 +24,6 @@ from med_jax.core.settings import Settings, required, setting
 from med_jax.core.trainer import Trainer
 from med_jax.description import Description
 from med_jax.examples import Example
-from med_jax.symbols import Symbols
 from med_jax.training import build_task
 from poet.tags import subtags
 
@@ -39,6 +38,7 @@ class Options(Settings):
     train: str = required("The table to train on.")
     predict: str = required("The table to predict; it needs its forms.")
     peer_env: str = setting(".venv-yoyodyne", "Yoyodyne's environment; made if it is missing.")
+    model_dir: str | None = setting(None, "A trained model whose whole ensemble to time as well.")
     rounds: int = setting(3, "Epochs, and passes over the words, to time on each side.", at_least=1)
 
 
@@ -98,15 +98,15 @@ def benchmark(options: Options) -> None:
     queries = [word.query for word in words]
     config = PRESETS["paper"]
     members = config.ensemble_size
-    description = Description(config, Symbols.from_examples(examples), table.layout)
-    task = build_task(description, examples)
+    description = Description.of(examples, table.layout, config)
+    task = build_task(description)
     python = install_peer(Path(options.peer_env))
     epoch = -(-len(examples) // config.batch_size)
 
     def train_epoch(number: int) -> float:
         steps = range(number * epoch, (number + 1) * epoch)
         # Some batches are not full, so count the examples that were really there.
-        seen = sum(int(task.batch(0, step).source.any(axis=1).sum()) for step in steps)
+        seen = sum(int(task.batch(0, step).inputs.source.any(axis=1).sum()) for step in steps)
         return members * seen / seconds(trainer.advance, steps)
 
     with peer(python, {"train": examples, "predict": words}) as peer_rate:
@@ -115,15 +115,22 @@ def benchmark(options: Options) -> None:
         training = [(train_epoch(n), peer_rate("train")) for n in range(1 + options.rounds)]
         logger.info("Predicting likewise.")
         inflector = Inflector(description, trainer.state().weights)
-        prediction = [
-            (members * len(words) / seconds(inflector.inflect_batch, queries), peer_rate("predict"))
-            for _ in range(1 + options.rounds)
-        ]
+        trained = Inflector.load(options.model_dir) if options.model_dir else None
+        prediction, whole = [], []
+        for _ in range(1 + options.rounds):
+            theirs = peer_rate("predict")
+            ours = members * len(words) / seconds(inflector.inflect_batch, queries)
+            prediction.append((ours, theirs))
+            if trained:
+                whole.append((len(words) / seconds(trained.nbest, queries, 1), theirs))
     print(f"{devices.describe_devices()}; our rates are {members} times the ensemble's.")
     print_heading("Yoyodyne")
     report("Training, examples/s", training[1:])
     report("Prediction, words/s", prediction[1:])
     report("  first pass, compiling", prediction[:1])
+    if whole:
+        report("Whole --model_dir, words/s", whole[1:])
+        report("  first pass, compiling", whole[:1])
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     print(f"Our peak memory: {peak / 2 ** (20 if sys.platform == 'darwin' else 10):,.0f} MiB")
 

@@ -13,6 +13,7 @@ import med_jax
 from med_jax.cli.train import TrainOptions
 from med_jax.core.commands import Command, run_command
 from med_jax.core.devices import enable_compilation_cache
+from med_jax.core.files import plain_or_gzipped
 from med_jax.core.settings import setting
 from med_jax.screening import screen
 
@@ -23,9 +24,7 @@ class Options(TrainOptions):
     data_dir: str = setting(".", "The folder of the tables. A missing .gz is added to their names.")
 
     def locate(self, name: str) -> Path:
-        path = Path(self.data_dir, name)
-        gzipped = path.with_name(f"{path.name}.gz")
-        return gzipped if gzipped.exists() and not path.exists() else path
+        return plain_or_gzipped(Path(self.data_dir, name))
 
 
 def experiment(options: Options, config: med_jax.Config) -> None:

@@ -5,38 +5,83 @@ from typing import Self
 
 from med_jax.core.settings import TrainingSettings, setting
 
-_EPOCHS = 25
-_FEWEST_STEPS, _MOST_STEPS = 2_000, 10_000
+# What suits 100 examples, and the power of the data's size with which it changes.
+_STEPS = 400, 0.58
+_DROPOUT = 0.3, -0.15
+_STEM_NOISE = 0.2, -0.3
+# Learning rate × weight decay × steps: how often over the run the weights are forgotten.
+_FORGETTING = 4
+_SHARE_BEFORE_RESTART = 0.75
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Config(TrainingSettings):
     """A recipe: the network, its training and its decoding. It is saved with the model."""
 
-    embedding_size: int = setting(64, "Width of the embeddings.", at_least=1)
-    hidden_size: int = setting(100, "Units of each GRU and of the attention.", at_least=1)
+    output_symbols: str = setting(
+        "edits",
+        "What the decoder writes: edits of the source word, or the form's letters.",
+        choices=("edits", "letters"),
+    )
+    embedding_size: int = setting(48, "Width of the embeddings.", at_least=1)
+    hidden_size: int = setting(64, "Units of each GRU.", at_least=1)
     maxout_size: int = setting(64, "Outputs of the maxout layer.", at_least=1)
     initialization: str = setting("random", "Initial weights.", choices=("random", "identity"))
-    dropout: float = setting(0.2, "Share of features dropped in training.", at_least=0, below=1)
+    relatives: int = setting(
+        4, "Known forms of the word, or of words like it, that edits draw on.", at_least=0, below=33
+    )
+    both_directions: bool = setting(True, "Every other member makes its edits from the right.")
+    reversed_pairs: bool = setting(True, "Also learn each reinflection example backwards.")
+    stem_noise: float | None = setting(
+        None,
+        "Share of copied consonants that training replaces; by default, set from the data's size.",
+        at_least=0,
+        below=1,
+    )
+    dropout: float | None = setting(
+        None,
+        "Share of features dropped in training; by default, set from the data's size.",
+        at_least=0,
+        below=1,
+    )
     label_smoothing: float = setting(
         0.1, "Share of each label spread over the alphabet.", at_least=0, below=1
     )
+    hold_out: bool = setting(
+        True, "Without --dev, hold some words back at first, to estimate accuracy on new ones."
+    )
     beam_size: int = setting(1, "Width of each member's search.", at_least=1, below=101)
     voting: str = setting(
-        "probability",
-        "What a member's vote weighs: its probability for the form, or one.",
-        choices=("probability", "majority"),
+        "rescoring",
+        "Which of the members' forms wins: the most probable to all, or the most often written.",
+        choices=("rescoring", "majority"),
     )
 
     def sized_for(self, example_count: int) -> Self:
-        """This recipe with a definite number of steps."""
-        scaled = round(_EPOCHS * example_count / self.batch_size / 100) * 100
-        steps = self.steps or min(max(scaled, _FEWEST_STEPS), _MOST_STEPS)
-        return dataclasses.replace(self, steps=steps)
+        """This recipe with a definite value for all that depends on the size of the data."""
+
+        def scaled(given: float | None, at_hundred: float, power: float) -> float:
+            size = max(1, example_count / 100)
+            return round(at_hundred * size**power, 3) if given is None else given
+
+        steps = self.steps or 100 * round(scaled(None, *_STEPS) / 100)
+        decay = round(_FORGETTING / max(_FORGETTING, self.learning_rate * steps), 4)
+        return dataclasses.replace(
+            self,
+            steps=steps,
+            weight_decay=decay if self.weight_decay is None else self.weight_decay,
+            dropout=scaled(self.dropout, *_DROPOUT),
+            stem_noise=scaled(self.stem_noise, *_STEM_NOISE),
+        )
+
+    @property
+    def restart_step(self) -> int | None:
+        """Words that were held back join the others at this step."""
+        return int(_SHARE_BEFORE_RESTART * self.steps) if self.hold_out and self.steps else None
 
 
 PRESETS = {
-    "default": Config(),
+    "default": Config(ensemble_size=6, learning_rate=0.01, schedule="linear", weight_decay=None),
     "paper": Config(
         steps=20_000,
         batch_size=20,
@@ -44,12 +89,18 @@ PRESETS = {
         learning_rate=1.0,
         schedule="constant",
         weight_decay=0.0,
+        output_symbols="letters",
         embedding_size=300,
         hidden_size=100,
         maxout_size=50,
         initialization="identity",
+        relatives=0,
+        both_directions=False,
+        reversed_pairs=False,
+        stem_noise=0.0,
         dropout=0.0,
         label_smoothing=0.0,
+        hold_out=False,
         voting="majority",
     ),
 }

@@ -1,74 +1,120 @@
-"""Runs every member's search over many words, in batches of similar length."""
+"""Runs every member over many words, in batches of similar length: to search, or to score."""
 
 import functools
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import jax
 import numpy as np
 
+from med_jax.coding import Batch, Encoded, Inputs
 from med_jax.core import batching, devices, ensemble
+from med_jax.core.batching import Selection
 from med_jax.core.ensemble import Tree
-from med_jax.model import Med, start_decoding
+from med_jax.model import Med, log_probabilities, start_decoding
 from med_jax.search import Hypotheses, search
-from med_jax.symbols import Symbols
 from med_jax.voting import Ballot
 
-# A form may outgrow its source by this much more than any training form did.
-_SPARE_LETTERS = 10
 # A CPU is fastest while a batch's annotations fit in its cache.
 _CPU_BATCH, _ACCELERATOR_BATCH = 128, 4096
 
 
 @functools.partial(jax.jit, static_argnames=("model", "longest", "beam_size"))
 def decode_batch(
-    model: Med, weights: Tree, source: jax.Array, limits: jax.Array, longest: int, beam_size: int
+    model: Med, weights: Tree, inputs: Inputs, limits: jax.Array, longest: int, beam_size: int
 ) -> Hypotheses:
-    """Each member's own search; `weights` and the result have a leading member axis."""
+    """Each member's own search; `weights`, `inputs` and the result have a leading member axis."""
 
-    def decode(member_weights: Tree) -> Hypotheses:
-        step, state = start_decoding(model, member_weights, source)
+    def decode(member_weights: Tree, member_inputs: Inputs) -> Hypotheses:
+        step, state = start_decoding(model, member_weights, member_inputs)
         return search(step, state, limits, longest, beam_size)
 
     with jax.default_matmul_precision(model.config.precision):
-        return jax.vmap(decode)(weights)
+        return jax.vmap(decode)(weights, inputs)
+
+
+@functools.partial(jax.jit, static_argnames="model")
+def score_batch(model: Med, weights: Tree, batch: Batch) -> jax.Array:
+    with jax.default_matmul_precision(model.config.precision):
+        return jax.vmap(functools.partial(log_probabilities, model))(weights, batch)
 
 
 class EnsembleDecoder:
     """An ensemble's weights on the devices."""
 
-    def __init__(self, model: Med, symbols: Symbols, weights: Tree) -> None:
-        self._model, self._symbols = model, symbols
-        self._parts = ensemble.scatter(weights, ensemble.plan_groups(model.config.ensemble_size))
+    def __init__(self, model: Med, weights: Tree) -> None:
+        self._model = model
+        self.size = len(jax.tree.leaves(weights)[0])
+        groups = ensemble.plan_groups(self.size)
+        self._parts = list(zip(groups, ensemble.scatter(weights, groups), strict=True))
 
     def ballots(
-        self, sources: Sequence[Sequence[int]], beam_size: int, batch_size: int | None = None
-    ) -> Iterator[tuple[int, Sequence[Ballot]]]:
-        """Yields each source's index with each member's best forms for it, in no set order."""
-        usual = _CPU_BATCH if devices.on_cpu() else _ACCELERATOR_BATCH
-        lengths = [len(source) for source in sources]
-        batches = batching.prediction_batches(lengths, batch_size or max(1, usual // beam_size))
-        spare = self._symbols.growth + _SPARE_LETTERS
+        self, encoded: Encoded, beam_size: int, batch_size: int | None = None
+    ) -> list[list[Ballot]]:
+        """For each query, each member's best forms."""
 
-        @functools.lru_cache(maxsize=4)
-        def padded(number: int) -> tuple[np.ndarray, np.ndarray]:
-            batch = batches[number]
-            source = batching.pad([sources[i] for i in batch.indices], batch.rows, *batch.widths)
-            length = np.count_nonzero(source, axis=1).astype(np.int32)
-            return source, np.where(length > 0, length + spare, 0)
+        def run(batch: Selection, members: Sequence[int], weights: Tree) -> list[list[Ballot]]:
+            (width,), count = batch.widths, len(batch.indices)
+            inputs = ensemble.stack([encoded.inputs(batch.slots, width, m) for m in members])
+            limits = np.where(
+                batch.slots < 0, 0, encoded.sources.lengths[batch.slots] + encoded.spare
+            )
+            longest = width + encoded.spare
+            found = decode_batch(self._model, weights, inputs, limits, longest, beam_size)
+            ballots = []
+            for member, outputs, scores in zip(members, *jax.device_get(found), strict=True):
+                outputs = outputs[:, :count].swapaxes(0, 1).reshape(-1, longest)
+                forms = encoded.spell(batch.indices.repeat(beam_size), outputs, member)
+                scored = zip(forms, scores[:, :count].T.ravel().tolist(), strict=True)
+                ballots.append(list(zip(*[scored] * beam_size, strict=True)))
+            return ballots
 
-        def run(job: tuple[int, Tree]) -> tuple[np.ndarray, np.ndarray]:
-            number, weights = job
-            source, limits = padded(number)
-            longest = source.shape[1] + spare
-            found = decode_batch(self._model, weights, source, limits, longest, beam_size)
-            letters, scores = jax.device_get(found)
-            return self._symbols.decode(letters), scores
+        ballots: list[list[Ballot]] = [[] for _ in encoded.widths]
+        size = batch_size or max(1, _usual_batch_size() // beam_size)
+        for batch, by_member in self._run_all(run, encoded.widths, size):
+            for index, *of_word in zip(batch.indices.tolist(), *by_member, strict=True):
+                ballots[index] = of_word
+        return ballots
 
-        results = ensemble.parallel_map(run, itertools.product(range(len(batches)), self._parts))
+    def scores(
+        self,
+        encoded: Encoded,
+        askers: np.ndarray,
+        forms: Sequence[str],
+        batch_size: int | None = None,
+    ) -> np.ndarray:
+        """[forms, members]: the log-probability of each form for the query that asks for it."""
+        scores = np.zeros((len(forms), self.size))
+        if not forms:
+            return scores
+        targets = encoded.targets(askers, forms)
+
+        def run(batch: Selection, members: Sequence[int], weights: Tree) -> list[np.ndarray]:
+            (width,), indices = batch.widths, np.where(batch.slots < 0, -1, askers[batch.slots])
+            batches = [
+                Batch(
+                    encoded.inputs(indices, width, member),
+                    targets[member % len(targets)].padded(batch.slots, width + 1),
+                )
+                for member in members
+            ]
+            return list(np.asarray(score_batch(self._model, weights, ensemble.stack(batches))))
+
+        widths = np.maximum(encoded.widths[askers], targets[0].lengths - 1)
+        for batch, by_member in self._run_all(run, widths, batch_size or _usual_batch_size()):
+            scores[batch.indices] = np.transpose(by_member)[: len(batch.indices)]
+        return scores
+
+    def _run_all(
+        self, run: Callable[..., list], widths: np.ndarray, batch_size: int
+    ) -> Iterator[tuple[Selection, list]]:
+        """Yields each batch with what `run` gives for each member."""
+        batches = batching.prediction_batches(widths.tolist(), batch_size)
+        jobs = [(batch, group.members, part) for batch in batches for group, part in self._parts]
+        results = ensemble.parallel_map(lambda job: run(*job), jobs)
         for batch in batches:
-            parts = list(itertools.islice(results, len(self._parts)))
-            # [members, beam, batch] -> [batch, members, beam]
-            forms, scores = (x.transpose(2, 0, 1).tolist() for x in ensemble.gather(parts))
-            for index, word_forms, word_scores in zip(batch.indices, forms, scores, strict=False):
-                yield index, list(map(list, map(zip, word_forms, word_scores)))
+            yield batch, list(itertools.chain(*itertools.islice(results, len(self._parts))))
+
+
+def _usual_batch_size() -> int:
+    return _CPU_BATCH if devices.on_cpu() else _ACCELERATOR_BATCH

@@ -1,5 +1,7 @@
 """A trained ensemble, ready to inflect."""
 
+import collections
+import copy
 import functools
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -7,26 +9,42 @@ from typing import Self
 
 from tqdm import tqdm
 
-from med_jax import voting
+from med_jax import paradigms, ranking
+from med_jax.calibration import Calibration, Estimate
 from med_jax.core.checkpoints import load_weights
 from med_jax.core.ensemble import Tree
 from med_jax.core.errors import UserError
 from med_jax.core.files import PathLike
 from med_jax.decoding import EnsembleDecoder
 from med_jax.description import Description
+from med_jax.edits.alphabet import decompose
+from med_jax.edits.coding import EditCoding
+from med_jax.encoder import Sizes
 from med_jax.evaluation import Evaluation, score
-from med_jax.examples import Example, Query, as_queries
+from med_jax.examples import Answer, Example, Query, as_queries
+from med_jax.letter_coding import LetterCoding
 from med_jax.model import Med, initial_weights
+from med_jax.ranking import Candidate, Search
 from med_jax.screening import find_obstacle, screen
 from med_jax.tree_model import TreeModel
 
 # Words are sorted by length within runs of this many, which bounds the memory in use.
-_WORDS_PER_RUN = 50_000
+_WORDS_PER_RUN = 20_000
 
 
 def build_model(description: Description) -> Med:
-    symbols = description.symbols
-    return Med(description.config, symbols.source_count, symbols.target_count)
+    symbols, alphabet = description.symbols, description.alphabet
+    if not alphabet:
+        return Med(description.config, Sizes(symbols.source_count, symbols.target_count))
+    subtags = description.tag_table.id_count
+    sizes = Sizes(alphabet.source_count, alphabet.edit_count, subtags, alphabet.kind_of_id)
+    return Med(description.config, sizes)
+
+
+def build_coding(description: Description, known: Sequence[Example]) -> EditCoding | LetterCoding:
+    if not description.alphabet:
+        return LetterCoding(description.symbols)
+    return EditCoding(description.config, description.alphabet, description.tag_table, known)
 
 
 class Inflector:
@@ -38,19 +56,33 @@ class Inflector:
     """
 
     def __init__(
-        self, description: Description, weights: Tree, trees: TreeModel | None = None
+        self,
+        description: Description,
+        weights: Tree,
+        calibration: Calibration | None = None,
+        *,
+        poet: bool = False,
     ) -> None:
-        self.description, self.weights, self._trees = description, weights, trees
-        self._decoder = EnsembleDecoder(build_model(description), description.symbols, weights)
+        self.description, self.weights = description, weights
+        self._calibration = calibration or Calibration()
+        self._decoder = EnsembleDecoder(build_model(description), weights)
+        examples, symbols = description.examples, description.symbols
+        self._trees = TreeModel.from_examples(examples, symbols) if poet else None
+        self._know(examples)
 
     @classmethod
     def load(cls, model_dir: PathLike, *, poet: bool = False) -> Self:
         """With `poet`, answers are corrected by the edit trees of the training data."""
-        description = Description.read(Path(model_dir))
+        folder = Path(model_dir)
+        description = Description.read(folder)
         initialize = functools.partial(initial_weights, build_model(description))
-        weights = load_weights(Path(model_dir), initialize, description.config)
-        trees = TreeModel.read(Path(model_dir), description.symbols) if poet else None
-        return cls(description, weights, trees)
+        weights = load_weights(folder, initialize, description.config)
+        return cls(description, weights, Calibration.read(folder), poet=poet)
+
+    @property
+    def estimate(self) -> Estimate | None:
+        """The accuracy to expect on new words, if training could measure it."""
+        return self._calibration.estimate
 
     def inflect(self, source: str, tag: str = "", source_tag: str = "") -> str:
         """The form of `source` that `tag` names. A reinflection model also needs `source_tag`.
@@ -67,9 +99,8 @@ class Inflector:
         self, queries: Iterable[str | tuple[str, ...]], *, batch_size: int | None = None
     ) -> list[str]:
         """One form for each (source, tag) or (source, tag, source_tag); "" where there is none."""
-        return [
-            forms[0] if forms else "" for forms in self.nbest(queries, 1, batch_size=batch_size)
-        ]
+        lists = self.nbest(queries, 1, batch_size=batch_size, probabilities=False)
+        return [answers[0].form if answers else "" for answers in lists]
 
     def nbest(
         self,
@@ -78,69 +109,131 @@ class Inflector:
         *,
         beam_size: int | None = None,
         batch_size: int | None = None,
+        probabilities: bool = True,
         show_progress: bool = False,
-    ) -> list[list[str]]:
-        """Up to `count` forms for each query: its answer, then the next most probable."""
+    ) -> list[list[Answer]]:
+        """Up to `count` forms for each query, best first, each with its chance of being right.
+
+        Without `probabilities` these are None, which saves time where members vote by majority.
+        """
         if min(count, 1 if beam_size is None else beam_size, batch_size or 1) < 1:
             raise UserError("count, beam_size and batch_size must be at least 1.")
         asked = as_queries(queries)
         screen(asked, self.description.symbols)
+        search = Search(count, beam_size, batch_size, scored=probabilities or count > 1)
         answers = []
-        with tqdm(total=len(asked), unit="word", delay=3, disable=not show_progress) as bar:
+        hidden = not show_progress or len(asked) <= _WORDS_PER_RUN
+        with tqdm(total=len(asked), unit="word", disable=hidden) as bar:
             for start in range(0, len(asked), _WORDS_PER_RUN):
                 run = asked[start : start + _WORDS_PER_RUN]
-                answers += self._rank(run, count, beam_size, batch_size)
+                answers += self._answers(run, search)
                 bar.update(len(run))
-        return answers
+        if probabilities:
+            return answers
+        return [[Answer(answer.form) for answer in of_word] for of_word in answers]
+
+    def paradigm(
+        self, lemma: str, pos: str | None = None, *, source_tag: str = ""
+    ) -> dict[str, Answer]:
+        """The whole table of a word, by tag.
+
+        Args:
+            pos: the part of speech; by default, that of the most similar training words.
+            source_tag: the word's own tag, which a reinflection model needs.
+        """
+        queries = self.tables.cells(lemma, pos, source_tag)
+        answers = self.nbest(queries, 1)
+        return {q.tag: found[0] for q, found in zip(queries, answers, strict=True) if found}
+
+    def complete(self, cells: Iterable[tuple[str | tuple[str, ...], str]]) -> list[Answer]:
+        """Fills in partly filled tables, drawing on all the forms that are given.
+
+        Args:
+            cells: (query, form), such as (("Haus", "N;DAT;PL"), ""). A given form is returned as
+                it is, with no probability; a cell without an answer stays empty.
+        """
+        cells = list(cells)
+        rows = list(map(Example, as_queries(query for query, _ in cells), (f for _, f in cells)))
+        given = [row for row in rows if row.form and not self._obstacle(row.query, row.form)]
+        informed = copy.copy(self)
+        informed._know([*self.description.examples, *given])
+        found = iter(informed.nbest([row.query for row in rows if not row.form], 1))
+        return [Answer(row.form) if row.form else [*next(found), Answer("")][0] for row in rows]
 
     def score(self, gold: Sequence[Example]) -> Evaluation:
-        """Scores the answers to `gold`'s queries."""
+        """Scores the answers to `gold`'s queries, and their probabilities."""
         queries = [example.query for example in gold]
-        return score(gold, dict(zip(queries, self._rank(queries), strict=True)))
+        return score(gold, dict(zip(queries, self._answers(queries, Search()), strict=True)))
 
     def explain_silence(self, query: Query) -> str:
         """Why a query that got no answer got none."""
         return self._obstacle(query) or "no member brought the word to an end"
 
-    def _rank(
-        self,
-        queries: Sequence[Query],
-        count: int = 1,
-        beam_size: int | None = None,
-        batch_size: int | None = None,
-    ) -> list[list[str]]:
-        config, symbols = self.description.config, self.description.symbols
-        beam_size = beam_size or config.beam_size
+    def candidates(
+        self, queries: Sequence[Query], search: Search | None = None
+    ) -> list[list[Candidate]]:
+        """What the network alone says, with its raw scores."""
         places = [place for place, query in enumerate(queries) if not self._obstacle(query)]
-        encoded = [symbols.encode_source(queries[place]) for place in places]
-        sources = [ids for ids, _ in encoded]
-        ranked: list[list[str]] = [[] for _ in sources]
-        for index, ballots in self._decoder.ballots(sources, beam_size, batch_size):
-            if config.voting == "majority":
-                ranked[index] = voting.rank_by_majority(ballots, config.seed, sources[index])[:1]
-            else:
-                ranked[index] = voting.rank_by_probability(ballots)[:1]
-        if count > 1:
-            # A search of its own, so that asking for more forms never changes the first.
-            for index, ballots in self._decoder.ballots(sources, max(count, beam_size), batch_size):
-                others = voting.rank_by_probability(ballots)
-                ranked[index] = list(dict.fromkeys(ranked[index] + others))[:count]
-        answers: list[list[str]] = [[] for _ in queries]
-        for place, forms, (_, swaps) in zip(places, ranked, encoded, strict=True):
-            forms = [form.translate(swaps) for form in forms] if swaps else forms
-            if (
-                self._trees
-                and forms
-                and (fix := self._trees.correct(queries[place], forms[0], config.seed))
-            ):
-                forms = list(dict.fromkeys([fix.form, *forms]))[:count]
-            answers[place] = forms
-        return answers
+        found: list[list[Candidate]] = [[] for _ in queries]
+        if not places:
+            return found
+        encoded = self._coding.encode([queries[place] for place in places])
+        ranked = ranking.rank(self.description.config, self._decoder, encoded, search or Search())
+        respell = self.description.symbols.spelling.respell
+        for place, candidates in zip(places, ranked, strict=True):
+            if self.description.alphabet:
+                candidates = [Candidate(respell(form), score) for form, score in candidates]
+            found[place] = [candidate for candidate in candidates if candidate.form]
+        return found
 
-    def _obstacle(self, query: Query) -> str | None:
-        symbols = self.description.symbols
-        if obstacle := find_obstacle(query, symbols):
+    @functools.cached_property
+    def tables(self) -> paradigms.Tables:
+        return paradigms.Tables(self.description.examples, self.description.symbols)
+
+    def _know(self, examples: Sequence[Example]) -> None:
+        self._coding = build_coding(self.description, examples)
+        self._attested: dict[object, list[str]] = collections.defaultdict(list)
+        for query, form in examples if self.description.config.relatives else ():
+            self._attested[self._identity(query)].append(form)
+
+    def _identity(self, query: Query) -> object:
+        arrange = self.description.symbols.arrange
+        return decompose(query.source), arrange(query.tag), arrange(query.source_tag)
+
+    def _answers(self, queries: Sequence[Query], search: Search) -> list[list[Answer]]:
+        lists = []
+        for query, candidates in zip(queries, self.candidates(queries, search), strict=True):
+            answers = []
+            if candidates:
+                chances = self._calibration.probabilities([score for _, score in candidates])
+                answers = list(map(Answer, (form for form, _ in candidates), chances))
+                answers = self._revised(query, answers)
+            lists.append(answers[: search.count])
+        return lists
+
+    def _revised(self, query: Query, answers: list[Answer]) -> list[Answer]:
+        """Puts first what the training data says for this very query, or else POET's correction."""
+        seed = self.description.config.seed
+        if self._attested and (forms := self._attested.get(self._identity(query))):
+            counts = collections.Counter(forms).most_common()
+            attested = [Answer(form, count / len(forms)) for form, count in counts]
+            answers = attested + [Answer(form, 0.0) for form, _ in answers]
+        elif self._trees and (fix := self._trees.correct(query, answers[0].form, seed)):
+            answers = [
+                answers[0]._replace(form=fix.form),
+                Answer(answers[0].form, 0.0),
+                *answers[1:],
+            ]
+        if len(answers) == 1:
+            return answers
+        first: dict[str, Answer] = {}
+        for answer in answers:
+            first.setdefault(decompose(answer.form), answer)
+        return list(first.values())
+
+    def _obstacle(self, query: Query, form: str = "") -> str | None:
+        if obstacle := find_obstacle(query, self.description.symbols, form):
             return obstacle
-        if not symbols.can_spell(query.source):
+        if not self._coding.can_spell(query.source):
             return "the word has more distinct letters than the model's alphabet"
         return None

@@ -7,22 +7,29 @@ from collections.abc import Collection, Iterable, Sequence
 from rapidfuzz import process
 
 from med_jax.core.errors import UserError, counted
-from med_jax.examples import Query, find_problem
+from med_jax.examples import Query, find_excess, find_problem
 from med_jax.symbols import Symbols
-from poet.tags import subtags
+from med_jax.tables import Table
+from poet.tags import Subtags
 
 logger = logging.getLogger(__name__)
 
 _MOST_WARNINGS = 20
 
 
-def find_obstacle(query: Query, symbols: Symbols) -> str | None:
+def find_obstacle(query: Query, symbols: Symbols, form: str = "") -> str | None:
     """Why this query cannot be answered, if it cannot."""
     if symbols.target_subtags and not query.tag:
         return "the tag is empty"
     if symbols.source_subtags and not query.source_tag:
         return "the source tag is empty"
-    return find_problem(query)
+    return find_problem(query, form)
+
+
+def check_vocabulary(table: Table) -> None:
+    """Refuses a training table with a bad row, or past the limits."""
+    if excess := find_excess(table.examples()):
+        raise UserError(f"{table.path}: {excess}. Are its columns {','.join(table.layout)}?")
 
 
 def screen(queries: Sequence[Query], symbols: Symbols) -> None:
@@ -38,7 +45,7 @@ def screen(queries: Sequence[Query], symbols: Symbols) -> None:
                 "like its training data, or name the file's columns with --columns."
             )
         if known:
-            _warn_of_unknown_subtags(name, tags, known)
+            _warn_of_unknown_subtags(name, map(symbols.arrange, tags), known)
         elif any(tags):
             raise UserError(
                 f"The input has {name}s, and the model was trained without them. Give it input "
@@ -46,10 +53,10 @@ def screen(queries: Sequence[Query], symbols: Symbols) -> None:
             )
 
 
-def _warn_of_unknown_subtags(name: str, tags: Iterable[str], known: Collection[str]) -> None:
+def _warn_of_unknown_subtags(name: str, tags: Iterable[Subtags], known: Collection[str]) -> None:
     unknown: collections.Counter[str] = collections.Counter()
     for tag, count in collections.Counter(tags).items():
-        unknown.update({subtag: count for subtag in subtags(tag) if subtag not in known})
+        unknown.update({subtag: count for subtag in tag if subtag not in known})
     for subtag, count in unknown.most_common(_MOST_WARNINGS):
         nearest, *_ = process.extract(subtag, sorted(known), processor=str.lower, limit=1)[0]
         logger.warning(

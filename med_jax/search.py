@@ -11,10 +11,11 @@ import jax.numpy as jnp
 from jax import Array
 
 from med_jax.core.batching import PAD
+from med_jax.core.ensemble import Tree
 from med_jax.symbols import END, START
 
-# (state [B, H], previous letters [B]) -> (next state [B, H], log-probabilities [B, V])
-Step = Callable[[Array, Array], tuple[Array, Array]]
+# (state, previous symbols [B]) -> (next state, log-probabilities [B, V])
+Step = Callable[[Tree, Array], tuple[Tree, Array]]
 
 
 class Hypotheses(NamedTuple):
@@ -26,18 +27,18 @@ class Hypotheses(NamedTuple):
 
 class _Loop(NamedTuple):
     position: Array  # []
-    state: Array  # [K, B, H]
+    state: Tree  # [K, B, ...]
     previous: Array  # [K, B]
     letters: Array  # [K, B, L]
     scores: Array  # [K, B]
     ended: Array  # [K, B]
 
 
-def search(step: Step, state: Array, limits: Array, longest: int, beam_size: int) -> Hypotheses:
+def search(step: Step, state: Tree, limits: Array, longest: int, beam_size: int) -> Hypotheses:
     """Decodes until every word has ended. A beam of one is greedy search.
 
     Args:
-        state: the decoder's first state [B, H].
+        state: the decoder's first state, a tree of arrays [B, ...].
         limits: the most symbols [B] that each word may have, `END` included; 0 for a padding row.
             Each word has its own, so that its answer does not depend on the rest of the batch.
         longest: no less than any limit.
@@ -47,10 +48,10 @@ def search(step: Step, state: Array, limits: Array, longest: int, beam_size: int
     alive = (jnp.arange(beam_size) == 0)[:, None] & (limits > 0)[None]
     first = _Loop(
         position=jnp.int32(0),
-        state=jnp.broadcast_to(state, (beam_size, *state.shape)),
+        state=jax.tree.map(lambda x: jnp.broadcast_to(x, (beam_size, *x.shape)), state),
         previous=jnp.full(shape, START, jnp.int32),
         letters=jnp.full((*shape, longest), PAD, jnp.int32),
-        scores=jnp.where(alive, 0, -jnp.inf).astype(state.dtype),
+        scores=jnp.where(alive, 0, -jnp.inf).astype(jnp.float32),
         ended=~alive,
     )
 
@@ -101,7 +102,7 @@ def _choose_in_beam(loop: _Loop, log_probabilities: Array) -> _Loop:
     scores, best = jax.lax.top_k(totals, beam_size)
     parents, letters = jnp.divmod(best.T, alphabet_size)
     return loop._replace(
-        state=_reorder(loop.state, parents),
+        state=jax.tree.map(lambda x: _reorder(x, parents), loop.state),
         previous=letters,
         letters=_reorder(loop.letters, parents),
         scores=scores.T,

@@ -17,6 +17,7 @@ from med_jax.core.batching import PAD
 from med_jax.examples import Example, Query
 from med_jax.spelling import Spelling
 from med_jax.tag_order import TagOrder, order_is_meaningful
+from med_jax.tag_spelling import TagSpelling
 from poet.tags import Subtags, subtags
 
 START, END = PAD + 1, PAD + 2
@@ -91,11 +92,16 @@ class Symbols:
 
     @functools.cached_property
     def arrange(self) -> Callable[[str], Subtags]:
-        """Gives the subtags of a tag in the order in which the model reads them."""
-        if self.order_matters:
-            return subtags
+        """Gives the subtags of a tag as the model spells them, in the order that it reads them."""
+        respell = TagSpelling(self.known_subtags).respell
         order = TagOrder(self.target_tags + self.source_tags)
-        return functools.lru_cache(maxsize=2**16)(lambda tag: order.arrange(subtags(tag)))
+
+        @functools.lru_cache(maxsize=2**16)
+        def arrange(tag: str) -> Subtags:
+            names = respell(subtags(tag))
+            return names if self.order_matters else order.arrange(names)
+
+        return arrange
 
     def encode_source(self, query: Query) -> tuple[list[int], dict[int, int]]:
         """The ids, and a table for `str.translate` to apply to the answer.

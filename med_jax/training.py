@@ -1,16 +1,18 @@
-"""Training MED: its loss, its batches and its score on dev, handed to the shared loop."""
+"""Training MED: its batches, and what it measures of itself, handed to the shared loop."""
 
+import dataclasses
 import functools
+import itertools
 import logging
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import jax
-import jax.numpy as jnp
 import numpy as np
-import optax
 
+from med_jax import holdout
+from med_jax.calibration import Calibration
+from med_jax.coding import Batch, TrainingSet
 from med_jax.config import PRESETS, Config
 from med_jax.core import batching, loop
 from med_jax.core.ensemble import Tree
@@ -18,66 +20,47 @@ from med_jax.core.errors import counted
 from med_jax.core.files import PathLike
 from med_jax.core.trainer import Task
 from med_jax.description import Description
+from med_jax.edits.coding import EditCoding
+from med_jax.edits.training_set import EditTrainingSet
+from med_jax.evaluation import are_right
 from med_jax.examples import Example
-from med_jax.inflector import Inflector, build_model
-from med_jax.model import Med, initial_weights
-from med_jax.screening import screen
-from med_jax.symbols import Symbols
+from med_jax.inflector import Inflector, build_coding, build_model
+from med_jax.letter_coding import LetterTrainingSet
+from med_jax.linking import link_paradigms
+from med_jax.model import batch_loss, initial_weights
+from med_jax.screening import check_vocabulary, screen
 from med_jax.tables import Table, read_table
-from med_jax.tree_model import TreeModel
+from med_jax.tag_spelling import unify_case
 
 logger = logging.getLogger(__name__)
 
-
-class Batch(NamedTuple):
-    source: np.ndarray  # [B, S]
-    target: np.ndarray  # [B, T + 1]: `START`, letters, `END`
+# A small table is repeated to this size, or most of its batches would be an epoch's short last one.
+_LEAST_EPOCH = 2000
 
 
-def batch_loss(model: Med, weights: Tree, batch: Batch, key: jax.Array) -> jax.Array:
-    """Cross-entropy, summed over letters and averaged over the batch's examples."""
-    logits = model.apply(
-        {"params": weights}, batch.source, batch.target[:, :-1], rngs={"dropout": key}
-    )
-    wanted = batch.target[:, 1:].T
-    labels = jax.nn.one_hot(wanted, model.target_symbols)
-    labels = optax.smooth_labels(labels, model.config.label_smoothing)
-    is_real = wanted != batching.PAD
-    total = jnp.where(is_real, optax.softmax_cross_entropy(logits, labels), 0).sum()
-    return total / is_real[0].sum(dtype=total.dtype)
-
-
-def build_task(
-    description: Description, examples: Sequence[Example], dev: Sequence[Example] = ()
-) -> Task:
-    config, symbols, model = description.config, description.symbols, build_model(description)
+def build_task(description: Description, folds: np.ndarray | None = None) -> Task:
+    """`folds` gives each example's fold, which its members leave out until the restart."""
+    config, model = description.config, build_model(description)
     assert config.steps is not None
-    sides = (
-        [symbols.encode_source(example.query)[0] for example in examples],
-        [symbols.encode_target(example.form) for example in examples],
-    )
-    lengths = np.array([list(map(len, side)) for side in sides]).T
+    coding = build_coding(description, description.examples)
+    if isinstance(coding, EditCoding):
+        data: TrainingSet = EditTrainingSet(coding)
+        repeats = -(-_LEAST_EPOCH // len(data.lengths))
+    else:
+        data, repeats = LetterTrainingSet(config, coding, description.examples), 1
+    lengths = np.tile(data.lengths, (repeats, 1))
     order = batching.TrainingOrder(lengths, config.batch_size, config.steps, config.seed)
 
     def batch(member: int, step: int) -> Batch:
         chosen = order.select(member, step)
-        return Batch(
-            *(
-                batching.pad([side[index] for index in chosen.indices], chosen.rows, width)
-                for side, width in zip(sides, chosen.widths, strict=True)
-            )
-        )
+        rows = chosen.indices % len(data.lengths)
+        if folds is not None and step < (config.restart_step or 0):
+            rows = rows[folds[data.origins[rows]] != member // holdout.MEMBERS_PER_FOLD]
+        rng = np.random.default_rng([config.seed, member, step])
+        return data.batch(dataclasses.replace(chosen, indices=rows), member, rng)
 
-    def evaluate(weights: Tree) -> dict[str, float]:
-        return {"dev_accuracy": Inflector(description, weights).score(dev).accuracy}
-
-    return Task(
-        settings=config,
-        initialize=functools.partial(initial_weights, model),
-        loss=functools.partial(batch_loss, model),
-        batch=batch,
-        evaluate=evaluate if dev else None,
-    )
+    initialize = functools.partial(initial_weights, model)
+    return Task(config, initialize, functools.partial(batch_loss, model), batch)
 
 
 def train(
@@ -90,31 +73,83 @@ def train(
 ) -> Inflector:
     """Trains an ensemble in `model_dir`, or resumes it there, and returns it.
 
-    `dev` is scored as training goes on. It has no effect on the model.
+    `dev` is never trained on and chooses no answer: it calibrates the probabilities, and shows what
+    accuracy to expect. Without it, words that are held out for a while do the same.
     """
-    table = _as_table(data)
-    examples = table.examples()
+    table, folder = _as_table(data), Path(model_dir)
+    check_vocabulary(table)
+    examples = unify_case(table.examples())
     dev_examples = _as_table(dev).examples() if dev else []
-    symbols = Symbols.from_examples(examples)
-    _check_dev(dev_examples, examples, symbols)
-    description = Description(config.sized_for(len(examples)), symbols, table.layout)
+    folds = holdout.assign_folds(link_paradigms(examples), config.ensemble_size, config.seed)
+    if dev or (folds == holdout.NO_FOLD).all():
+        config = dataclasses.replace(config, hold_out=False)
+    description = Description.of(examples, table.layout, config)
+    _check_dev(dev_examples, description)
     logger.info("Read %s as %s.", counted(len(examples), "example"), ",".join(table.layout))
-    task = build_task(description, examples, dev_examples)
-    extras = TreeModel.from_examples(examples, symbols).to_store()
-    stored = description.to_store(examples)
-    loop.train(task, Path(model_dir), stored, extras, show_progress=show_progress)
-    return Inflector.load(model_dir)
+
+    def score_dev(weights: Tree) -> dict[str, float]:
+        return {"dev_accuracy": Inflector(description, weights).score(dev_examples).accuracy}
+
+    def calibrate_on_dev(weights: Tree) -> None:
+        _calibrate([(Inflector(description, weights), dev_examples)], from_dev=True).write(folder)
+
+    def calibrate_on_folds(weights: Tree) -> None:
+        _calibrate(_fold_trials(description, weights, folds), from_dev=False).write(folder)
+
+    task = build_task(description, folds)
+    if dev and (steps := description.config.steps):
+        task = dataclasses.replace(task, evaluate=score_dev, milestones={steps: calibrate_on_dev})
+    elif restart := description.config.restart_step:
+        task = dataclasses.replace(task, milestones={restart: calibrate_on_folds})
+    loop.train(task, folder, *description.to_store(), show_progress=show_progress)
+    inflector = Inflector.load(folder)
+    if inflector.estimate:
+        logger.info("%s", inflector.estimate)
+    else:
+        logger.info("No words were held out. To learn what accuracy to expect, give --dev.")
+    return inflector
 
 
 def _as_table(data: Table | PathLike) -> Table:
     return data if isinstance(data, Table) else read_table(data)
 
 
-def _check_dev(dev: Sequence[Example], examples: Sequence[Example], symbols: Symbols) -> None:
-    screen([example.query for example in dev], symbols)
-    trained = {example.query for example in examples}
+def _check_dev(dev: Sequence[Example], description: Description) -> None:
+    screen([example.query for example in dev], description.symbols)
+    trained = {example.query for example in description.examples}
     if overlap := sum(example.query in trained for example in dev):
         logger.warning(
             "Dev accuracy will be too high: the training data also has %s of %d.",
             *(counted(overlap, "dev row"), len(dev)),
         )
+
+
+def _fold_trials(
+    description: Description, weights: Tree, folds: np.ndarray
+) -> list[tuple[Inflector, Sequence[Example]]]:
+    """Each fold, with an inflector of only the members and the known forms that are free of it."""
+    trials: list[tuple[Inflector, Sequence[Example]]] = []
+    for fold in range(folds.max() + 1):
+        held = list(itertools.compress(description.examples, folds == fold))
+        rest = list(itertools.compress(description.examples, folds != fold))
+        members = slice(fold * holdout.MEMBERS_PER_FOLD, (fold + 1) * holdout.MEMBERS_PER_FOLD)
+        theirs = jax.tree.map(lambda leaf, members=members: leaf[members], weights)
+        trials.append((Inflector(dataclasses.replace(description, examples=rest), theirs), held))
+    return trials
+
+
+def _calibrate(
+    trials: Sequence[tuple[Inflector, Sequence[Example]]], *, from_dev: bool
+) -> Calibration:
+    gold = [example for _, examples in trials for example in examples]
+    ranked = [
+        candidates
+        for inflector, examples in trials
+        for candidates in inflector.candidates([example.query for example in examples])
+    ]
+    right = are_right(gold, [candidates[0].form if candidates else "" for candidates in ranked])
+    estimate = holdout.estimate_accuracy(right, link_paradigms(gold), from_dev=from_dev)
+    scored = [
+        (found[0].score, is_right) for found, is_right in zip(ranked, right, strict=True) if found
+    ]
+    return Calibration.fit([score for score, _ in scored], [hit for _, hit in scored], estimate)

@@ -8,6 +8,7 @@ Tag = str | Subtags
 
 MAX_SUBTAGS = 64
 MAX_TAG_LENGTH = 1000
+MAX_NESTING = 8
 
 # A brace group, as in case={NOM/ACC}, is one value whatever it holds.
 _PIECE = re.compile(r"((?:\{[^{}]*\}|[^;,()])*)([;,()]|$)")
@@ -32,6 +33,8 @@ def subtags(tag: str) -> Subtags:
         name = "=".join(part.strip() for part in text.split("="))
         if mark == "(":
             heads.append(name)
+            if len(heads) > MAX_NESTING:
+                raise ValueError(f"a tag nests its brackets over {MAX_NESTING} deep")
         elif name or (previous_mark, mark) == ("(", ")"):
             found.append("(".join([*heads, name]) + ")" * len(heads))
         if mark == ")":

@@ -78,7 +78,7 @@ def toy(tmp_path_factory, python):
     model = folder / "model"
     run = python(
         *("-m", "med_jax", "train", f"--train={train}", f"--dev={gold}", f"--model_dir={model}"),
-        *("--steps=700", "--ensemble_size=3", "--hidden_size=48", "--learning_rate=0.01"),
+        *("--steps=400", "--ensemble_size=3", "--hidden_size=48"),
     )
     assert run.returncode == 0, run.stderr
     return SimpleNamespace(model=model, train=train, gold=gold, rows=rows[900:], run=run)

@@ -7,13 +7,15 @@ import random
 
 import jax
 import numpy as np
+import openpyxl
 import pytest
 
 from med_jax import PRESETS
-from med_jax.core.batching import pad
+from med_jax.coding import Batch, Inputs
+from med_jax.core.ragged import Ragged
+from med_jax.encoder import Sizes
 from med_jax.model import Med, initial_weights
 from med_jax.symbols import END, START
-from med_jax.training import Batch
 
 TINY = dataclasses.replace(
     PRESETS["paper"], embedding_size=6, hidden_size=5, maxout_size=4, ensemble_size=3, batch_size=4
@@ -21,7 +23,7 @@ TINY = dataclasses.replace(
 
 
 def tiny_model(config=TINY):
-    return Med(config, source_symbols=11, target_symbols=6)
+    return Med(config, Sizes(11, 6))
 
 
 def random_weights(model, seed=0, scale=0.6, initialize=initial_weights):
@@ -44,13 +46,17 @@ def random_sequences(symbol_count, lengths, seed=0):
     return [[START, *rng.integers(END + 1, symbol_count, n).tolist(), END] for n in lengths]
 
 
+def pad(sequences, rows, width):
+    places = np.arange(rows)
+    return Ragged.of(sequences).padded(np.where(places < len(sequences), places, -1), width)
+
+
 def as_batch(sources, targets, spare_rows=0, spare_width=0):
-    return Batch(
-        *(
-            pad(side, len(side) + spare_rows, max(map(len, side)) + spare_width)
-            for side in (sources, targets)
-        )
+    source, target = (
+        pad(side, len(side) + spare_rows, max(map(len, side)) + spare_width)
+        for side in (sources, targets)
     )
+    return Batch(Inputs(source), target)
 
 
 @contextlib.contextmanager
@@ -112,3 +118,14 @@ def assert_gradient(gradient, loss, weights):
         assert abs(expected) > 1e-5, path
         actual = np.sum(np.asarray(leaf_gradient) * leaves[index])
         assert actual == pytest.approx(expected, rel=2e-3, abs=5e-6), path
+
+
+def write_workbook(path, **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
+    return path

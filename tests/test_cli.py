@@ -1,5 +1,6 @@
 """The commands and the Python API, on a model of the toy language."""
 
+import dataclasses
 import json
 import shutil
 import unicodedata
@@ -7,6 +8,7 @@ import unicodedata
 import pytest
 
 from med_jax import Inflector, UserError
+from med_jax.examples import Example, Query
 from tests.helpers import assert_refused, compilations, toy_rows, write_rows
 
 
@@ -32,7 +34,7 @@ def test_the_toy_language_is_learned(toy, med, tmp_path):
 
 def test_training_shows_progress_on_standard_error_alone(toy):
     assert toy.run.stdout == ""
-    assert all(part in toy.run.stderr for part in ("700/700", "loss=", "dev_accuracy=", "<00:00"))
+    assert all(part in toy.run.stderr for part in ("400/400", "loss=", "dev_accuracy=", "<00:00"))
     assert "absl" not in toy.run.stderr
 
 
@@ -55,10 +57,49 @@ def test_an_answer_in_the_input_is_replaced(toy, med, tmp_path):
 def test_nbest_starts_with_the_answer(toy, med, inflector):
     queries = [(lemma, tag) for lemma, _, tag in toy.rows]
     lists = inflector.nbest(queries, 4)
-    assert [forms[0] for forms in lists] == inflector.inflect_batch(queries)
-    assert all(len(set(forms)) == 4 for forms in lists)
-    lines = med("predict", model_dir=toy.model, input=toy.gold, nbest=4).out.splitlines()
-    assert [line.split("\t")[1] for line in lines] == [form for forms in lists for form in forms]
+    assert [answers[:1] for answers in lists] == inflector.nbest(queries, 1)
+    for answers in lists:
+        forms, chances = zip(*answers, strict=True)
+        assert len(set(forms)) == 4
+        assert list(chances) == sorted(chances, reverse=True)
+        assert 0.5 < sum(chances) <= 1 + 1e-9
+    flags = {"model_dir": toy.model, "input": toy.gold, "nbest": 4}
+    rows = [line.split("\t") for line in med("predict", **flags).out.splitlines()]
+    expected = [(form, f"{chance:.4f}") for answers in lists for form, chance in answers]
+    assert [(row[1], row[3]) for row in rows] == expected
+    plain = med("predict", "--noprobabilities", **flags).out
+    assert plain.splitlines() == ["\t".join(row[:3]) for row in rows]
+
+
+def test_probabilities_are_scored_and_replaced_like_the_forms(toy, med, inflector, tmp_path):
+    out = tmp_path / "out"
+    med("predict", "--probabilities", model_dir=toy.model, input=toy.gold, output=out)
+    assert med("predict", model_dir=toy.model, input=out).out == out.read_text(encoding="utf-8")
+    result = json.loads(med("evaluate", "--json", gold=toy.gold, predictions=out).out)
+    assert result["calibration_error"] < 5
+    assert result["confident_accuracy"] >= result["accuracy"] == inflector.estimate.accuracy
+
+
+def test_a_tag_combination_that_training_lacks_gets_an_answer(inflector):
+    assert inflector.inflect("pata", "N;NOM;SG").startswith(("pata", "üpata"))
+
+
+def test_a_training_row_gets_its_own_form_back(inflector):
+    odd = Example(Query("pata", "N;NOM;PL"), "xyz")
+    description = inflector.description
+    description = dataclasses.replace(description, examples=[*description.examples, odd])
+    assert Inflector(description, inflector.weights).nbest([odd.query], 1) == [[("xyz", 1.0)]]
+
+
+def test_the_whole_table_of_a_lemma(toy, med, inflector, tmp_path):
+    table = {"N;NOM;PL": "жatalar", "N;GEN;SG": "üжata", "N;GEN;PL": "üжatalar"}
+    assert {tag: answer.form for tag, answer in inflector.paradigm("жata").items()} == table
+    expected = "".join(f"жata\t{form}\t{tag}\n" for tag, form in table.items())
+    assert med("paradigm", "жata", model_dir=toy.model).out == expected
+    lemmas = write_rows(tmp_path / "lemmas", [("Lemma",), ("жata",), ("жata",)])
+    assert med("paradigm", model_dir=toy.model, input=lemmas).out == 2 * expected
+    assert_refused(med("paradigm", "pata", model_dir=toy.model, pos="V"), "no table for 'V'", ": N")
+    assert_refused(med("paradigm", model_dir=toy.model), "either a lemma or --input")
 
 
 def test_an_answer_depends_on_neither_its_neighbours_nor_the_batch_size(toy, inflector):
@@ -77,7 +118,8 @@ def test_words_of_other_lengths_compile_nothing(inflector):
 
 
 def test_subtag_order_and_unicode_spelling_do_not_matter(inflector):
-    assert inflector.inflect("pata", " PL; N;GEN") == "üpatalar"
+    for tag in (" PL; N;GEN", "n;gen;pl", "N.GEN.PL", "N GEN PL", "N|Gen|PL"):
+        assert inflector.inflect("pata", tag) == "üpatalar"
     queries = [(unicodedata.normalize(form, "püta"), "N;NOM;PL") for form in ("NFC", "NFD")]
     composed, decomposed = inflector.inflect_batch(queries)
     assert composed == decomposed != ""
@@ -96,9 +138,10 @@ def test_an_unseen_subtag_gets_an_answer_and_one_warning(toy, med, tmp_path):
 
 
 def test_a_row_without_an_answer_keeps_its_place_and_is_named(toy, med, inflector, tmp_path):
-    path = write_rows(tmp_path / "in.tsv", [("a" * 999, "N;NOM;PL"), ("pata", "N;NOM;PL")])
-    result = med("predict", model_dir=toy.model, input=path)
-    assert [line.split("\t")[1] for line in result.out.splitlines()] == ["", "patalar"]
+    rows = [("a" * 999, "", "N;NOM;PL"), ("short",), ("pata", "", "N;NOM;PL")]
+    result = med("predict", model_dir=toy.model, input=write_rows(tmp_path / "in.tsv", rows))
+    assert result.out.splitlines() == ["\t".join(rows[0]), "short", "pata\tpatalar\tN;NOM;PL"]
+    assert "line 2 (found 1 column" in result.err
     assert "line 1 (a word has 999 letters" in result.err
     with pytest.raises(UserError, match="999 letters"):
         inflector.inflect("a" * 999, "N;NOM;PL")
@@ -133,6 +176,7 @@ def test_folders_that_are_not_models_are_refused(toy, med, tmp_path):
         ('"format_version": 1', '"format_version": 99', "format version 99"),
         ('"kind": "med-jax"', '"kind": "debias"', "for `debias`"),
         ('"hidden_size": 48', '"hidden_size": 49', "does not fit"),
+        ('"growth": 4', '"growth": 5', "belongs with another model.json"),
         ("}}", "", "model.json is damaged"),
     ],
 )

@@ -38,6 +38,8 @@ def test_hand_worked_scores(evaluate):
         "mean_reciprocal_rank": 0.625,
         "count": 4,
         "missing": 1,
+        "calibration_error": None,
+        "confident_accuracy": None,
     }
     assert "line 4" in result.err
     last_row = evaluate(gold, guesses).out.splitlines()[-1]
@@ -72,3 +74,27 @@ def test_equals_the_official_2016_scorer(med, shared, tmp_path):
     scores = json.loads(med("evaluate", "--json", gold=gold, predictions=copied).out)
     names = ["accuracy", "levenshtein", "normalized_levenshtein", "mean_reciprocal_rank"]
     assert [round(scores[name], 6) for name in names] == [8.3125, 1.77875, 0.179072, 0.083125]
+
+
+def test_hand_worked_calibration(evaluate):
+    gold = [(word, f"{word}s", "N;PL") for word in "abcde"]
+    guesses = ["as 0.95", "bs 0.95", "x 0.55", "ds 0.55", "x 0.1"]
+    rows = [
+        (row[0], g.split()[0], "N;PL", g.split()[1]) for row, g in zip(gold, guesses, strict=True)
+    ]
+    scores = json.loads(evaluate(gold, rows, "--json").out)
+    assert scores["calibration_error"] == pytest.approx((2 * 5 + 2 * 5 + 10) / 5)
+    assert scores["confident_accuracy"] == pytest.approx(75)
+    assert evaluate(gold, rows).out.endswith("most confident 80%: 75.00.\n")
+
+
+def test_a_last_short_batch_counts_row_for_row(evaluate):
+    gold = [(f"w{n}", f"w{n}s", "N;PL") for n in range(21)]
+    result = evaluate(gold, [*gold[:20], ("w20", "x", "N;PL")], "--json")
+    assert round(json.loads(result.out)["accuracy"], 2) == 95.24
+
+
+def test_tags_match_in_another_case_or_order_unless_gold_tells_them_apart(evaluate):
+    gold = [("a", "as", "N;PL"), ("b", "b1", "V;S"), ("b", "b2", "V;s")]
+    guesses = [("a", "as", "pl;n"), ("b", "b2", "V;S"), ("b", "b2", "V;s")]
+    assert json.loads(evaluate(gold, guesses, "--json").out)["accuracy"] == pytest.approx(200 / 3)

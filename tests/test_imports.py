@@ -51,6 +51,7 @@ def test_commands_that_need_no_jax_do_not_import_it(python, tmp_path):
     path = write_rows(tmp_path / "table", toy_rows(2))
     for arguments in (
         ["train", "--help"],
+        ["check", str(path)],
         ["evaluate", f"--gold={path}", f"--predictions={path}"],
         ["correct", f"--train={path}", f"--predictions={path}"],
         ["propose", f"--train={path}", f"--input={path}"],
@@ -60,3 +61,6 @@ def test_commands_that_need_no_jax_do_not_import_it(python, tmp_path):
         assert run.returncode == 0
         assert "med_jax.cli" in imported
         assert "jax" not in imported
+    run = python("-X", "importtime", "-m", "debias", "check", "launch/samples/spanish-gold.txt")
+    assert "debias.checking" in run.stderr
+    assert " jax\n" not in run.stderr

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from med_jax import PRESETS
-from med_jax.model import Med, initial_weights, start_decoding
-from med_jax.training import batch_loss
+from med_jax.encoder import Sizes
+from med_jax.model import Med, batch_loss, initial_weights, start_decoding
 from tests.helpers import (
     TINY,
     as_batch,
@@ -26,14 +26,14 @@ loss_and_gradient = jax.jit(jax.value_and_grad(batch_loss, argnums=1), static_ar
 
 def examples(model, source_lengths=(3, 1, 5), target_lengths=(2, 4, 1)):
     return (
-        random_sequences(model.source_symbols, source_lengths),
-        random_sequences(model.target_symbols, target_lengths, seed=1),
+        random_sequences(model.sizes.source, source_lengths),
+        random_sequences(model.sizes.target, target_lengths, seed=1),
     )
 
 
 @pytest.mark.parametrize("source_symbols", [11, 200], ids=["small table", "large table"])
 def test_loss_and_every_weights_gradient_follow_the_equations(source_symbols):
-    model = Med(TINY, source_symbols, 6)
+    model = Med(TINY, Sizes(source_symbols, 6))
     weights, (sources, targets) = random_weights(model), examples(model)
     loss, gradient = loss_and_gradient(model, weights, as_batch(sources, targets), KEY)
     assert loss == pytest.approx(reference.loss(in_float64(weights), sources, targets), rel=1e-5)
@@ -42,7 +42,7 @@ def test_loss_and_every_weights_gradient_follow_the_equations(source_symbols):
 
 
 def test_loss_and_gradient_follow_the_equations_at_the_papers_size():
-    model = Med(PRESETS["paper"], source_symbols=110, target_symbols=61)
+    model = Med(PRESETS["paper"], Sizes(110, 61))
     weights = random_weights(model, scale=0.12)
     sources, targets = examples(model, range(8, 28), range(22, 2, -1))
     loss, gradient = loss_and_gradient(model, weights, as_batch(sources, targets), KEY)
@@ -69,7 +69,7 @@ def test_decoding_steps_follow_the_equations():
 
     @jax.jit
     def decode(weights):
-        step, state = start_decoding(model, weights, batch.source)
+        step, state = start_decoding(model, weights, batch.inputs)
         return jax.lax.scan(step, state, batch.target.T)[1].swapaxes(0, 1)
 
     for actual, source, target in zip(decode(weights), sources, targets, strict=True):
@@ -78,7 +78,7 @@ def test_decoding_steps_follow_the_equations():
 
 
 def test_the_paper_starts_from_identities_but_for_the_decoders_recurrence():
-    model = Med(PRESETS["paper"], source_symbols=110, target_symbols=61)
+    model = Med(PRESETS["paper"], Sizes(110, 61))
     weights = jax.jit(initial_weights, static_argnums=0)(model, KEY)
     orthogonal = []
     for path, leaf in jax.tree.leaves_with_path(jax.device_get(weights)):

@@ -5,17 +5,18 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 
+from med_jax.coding import Inputs
 from med_jax.core import ensemble
-from med_jax.core.batching import PAD, pad
+from med_jax.core.batching import PAD
 from med_jax.decoding import decode_batch
 from med_jax.search import search
 from med_jax.symbols import END, START
-from tests.helpers import in_float64, random_sequences, random_weights, tiny_model
+from tests.helpers import in_float64, pad, random_sequences, random_weights, tiny_model
 from tests.reference import med as reference
 
 MODEL = tiny_model()
-LETTERS = range(END + 1, MODEL.target_symbols)
-SOURCES = random_sequences(MODEL.source_symbols, [2, 5, 3, 4])
+LETTERS = range(END + 1, MODEL.sizes.target)
+SOURCES = random_sequences(MODEL.sizes.source, [2, 5, 3, 4])
 
 
 def members():
@@ -26,7 +27,7 @@ def members():
 
 
 def decode(weights, limit, beam_size):
-    source = pad(SOURCES, len(SOURCES) + 1, 9)
+    source = ensemble.stack([Inputs(pad(SOURCES, len(SOURCES) + 1, 9))] * len(weights))
     limits = np.array([limit] * len(SOURCES) + [0], np.int32)
     found = decode_batch(MODEL, ensemble.stack(weights), source, limits, limit + 2, beam_size)
     return jax.device_get(found)

@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 
 from med_jax.examples import Example, Query
+from med_jax.paradigms import part_of_speech
 from med_jax.symbols import END, START, Symbols
+from med_jax.tag_spelling import case_variants
 from poet.tags import subtags
 
 
@@ -21,7 +23,7 @@ def test_subtags(tag, expected):
     assert subtags(tag) == expected
 
 
-@pytest.mark.parametrize("tag", ["N(PL", "N)PL(", "N;" * 65, "N" * 1001])
+@pytest.mark.parametrize("tag", ["N(PL", "N)PL(", "N;" * 65, "N" * 1001, "A(" * 9 + ")" * 9])
 def test_bad_tags_are_refused(tag):
     with pytest.raises(ValueError, match="tag"):
         subtags(tag)
@@ -56,3 +58,23 @@ def test_order_is_ignored_even_for_new_combinations():
 def test_tags_that_tell_forms_apart_stay_apart(tags):
     symbols = symbols_of(*zip(tags, "xy", strict=True))
     assert ids(symbols, "ab", tags[0]) != ids(symbols, "ab", tags[1])
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        ([("a", "N;PL", "as"), ("b", "N;PL", "bs"), ("c", "n;pl", "cs")], {"n": "N", "pl": "PL"}),
+        ([("a", "V;S", "ax"), ("a", "V;s", "ay")], {}),
+        ([("a", "V;S;s", "ax")], {}),
+    ],
+)
+def test_subtags_in_another_case_are_one_unless_they_contrast(rows, expected):
+    assert case_variants([Example(Query(*row[:2]), row[2]) for row in rows]) == expected
+
+
+@pytest.mark.parametrize(
+    ("tag", "pos"),
+    [("V.PTCP;PST", "V"), ("case=GEN,pos=ADJ", "ADJ"), ("PST;V", "V"), ("GEN;N;PART", "")],
+)
+def test_part_of_speech(tag, pos):
+    assert part_of_speech(tag) == pos

@@ -1,5 +1,6 @@
 import dataclasses
 import json
+import logging
 import os
 import signal
 
@@ -7,12 +8,13 @@ import filelock
 import numpy as np
 import pytest
 
-from med_jax import PRESETS, Inflector, UserError, read_table, train
+from med_jax import PRESETS, Inflector, UserError, holdout, read_table, train
 from med_jax.core import devices, loop
 from med_jax.core.progress import Progress
 from med_jax.core.trainer import Trainer
 from med_jax.description import Description
-from med_jax.symbols import Symbols
+from med_jax.edits.training_set import EditTrainingSet
+from med_jax.linking import link_paradigms
 from med_jax.training import build_task
 from tests.helpers import compilations, flat, toy_rows, write_rows
 
@@ -55,8 +57,7 @@ def at_step(monkeypatch, step, action):
 
 def task_for(data, config=SMALL):
     table = read_table(data)
-    examples = table.examples()
-    return build_task(Description(config, Symbols.from_examples(examples), table.layout), examples)
+    return build_task(Description.of(table.examples(), table.layout, config))
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
@@ -82,7 +83,8 @@ def test_a_crash_between_checkpoints_repeats_steps_but_not_metrics(
     assert [path.name for path in (tmp_path / "checkpoints").iterdir()] == ["100"]
     train(data, tmp_path, SMALL)
     np.testing.assert_array_equal(stored_weights(tmp_path), stored_weights(finished))
-    assert (tmp_path / "metrics.jsonl").read_text() == (finished / "metrics.jsonl").read_text()
+    for name in ("metrics.jsonl", "calibration.json"):
+        assert (tmp_path / name).read_text() == (finished / name).read_text()
 
 
 def test_training_a_finished_model_again_changes_nothing_and_needs_no_lock(data, finished):
@@ -122,7 +124,7 @@ def test_divergence_stops_the_run_before_anything_is_saved(data, tmp_path):
 
 def test_metrics_are_recorded_as_json_lines_and_for_tensorboard(finished):
     rows = [json.loads(line) for line in (finished / "metrics.jsonl").read_text().splitlines()]
-    assert [row["step"] for row in rows] == [100, 200, 300]
+    assert [row["step"] for row in rows] == [100, 200, 225, 300]
     assert rows[0]["loss"] > rows[-1]["loss"]
     (events,) = (finished / "tensorboard").iterdir()
     assert np.float32(rows[-1]["loss"]).tobytes() in events.read_bytes()
@@ -149,10 +151,77 @@ def test_members_differ_and_do_not_depend_on_the_ensemble_or_its_grouping(data, 
 def test_a_model_trained_on_several_devices_equals_one_trained_on_one(
     data, finished, tmp_path, python
 ):
-    flags = [f"--{name}={value}" for name, value in dataclasses.asdict(SMALL).items()]
+    flags = [
+        f"--{name}={value}"
+        for name, value in dataclasses.asdict(SMALL).items()
+        if value is not None
+    ]
     run = python(
         *("-m", "med_jax", "train", f"--train={data}", f"--model_dir={tmp_path}", *flags),
         env=os.environ | {"JAX_NUM_CPU_DEVICES": "2"},
     )
     assert run.returncode == 0, run.stderr
     np.testing.assert_allclose(stored_weights(tmp_path), stored_weights(finished), atol=1e-4)
+
+
+def test_held_out_words_are_hidden_from_their_members_and_then_learned(data):
+    table = read_table(data)
+    plain = dataclasses.replace(SMALL, ensemble_size=4, both_directions=False)
+    description = Description.of(table.examples(), table.layout, plain)
+    paradigms = link_paradigms(description.examples)
+    folds = holdout.assign_folds(paradigms, 4, seed=0)
+    assert np.bincount(folds + 1).tolist() == [45, 15, 15]
+    assert all(len(set(folds[paradigms == paradigm])) == 1 for paradigm in paradigms)
+
+    def rows_seen(member, steps):
+        seen = set()
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(
+                EditTrainingSet, "batch", lambda _, chosen, *__: seen.update(chosen.indices)
+            )
+            task = build_task(description, folds)
+            for step in steps:
+                task.batch(member, step)
+        return seen
+
+    restart = description.config.restart_step
+    for member in range(4):
+        assert rows_seen(member, range(restart)) == set(np.flatnonzero(folds != member // 2))
+        assert rows_seen(member, range(restart, 300)) == set(range(75))
+
+
+def test_a_run_without_dev_says_what_to_expect(data, finished, caplog, monkeypatch):
+    monkeypatch.setattr(logging.getLogger("med_jax"), "propagate", True)
+    with caplog.at_level(logging.INFO, "med_jax"):
+        estimate = train(data, finished, SMALL).estimate
+    assert (estimate.count, estimate.from_dev) == (30, False)
+    assert f"On new words, expect about {estimate.accuracy:.1f}%" in caplog.text
+
+
+def test_the_recipe_scales_with_the_data_but_keeps_what_is_given():
+    small, large = (PRESETS["default"].sized_for(count) for count in (100, 10_000))
+    assert small.steps < large.steps
+    for name in ("dropout", "stem_noise", "weight_decay"):
+        assert getattr(small, name) > getattr(large, name) > 0
+    assert dataclasses.replace(small, dropout=0.0).sized_for(10_000).dropout == 0
+    assert PRESETS["paper"].sized_for(100) == PRESETS["paper"]
+
+
+def test_long_forms_and_two_forms_for_one_input(tmp_path):
+    suffix = " " + "abcdefg" * 4
+    lemmas = [row[0] * size for row, size in zip(toy_rows(40)[::3], [1, 2, 3, 4] * 10, strict=True)]
+    rows = [(lemma, lemma + suffix, "V;NEG") for lemma in lemmas]
+    rows += [("pata", "patan", "V;PST"), ("pata", "patat", "V;PST")]
+    config = dataclasses.replace(
+        PRESETS["default"], steps=200, ensemble_size=1, hidden_size=32, relatives=0, hold_out=False
+    )
+    inflector = train(write_rows(tmp_path / "train.tsv", rows), tmp_path / "model", config)
+    assert inflector.inflect("kito" * 23, "V;NEG") == "kito" * 23 + suffix
+    assert {form for form, _ in inflector.nbest([("pata", "V;PST")], 2)[0]} == {"patan", "patat"}
+
+
+def test_one_long_row_does_not_widen_the_other_batches(tmp_path):
+    rows = [*toy_rows(300), ("pa" * 120, "pa" * 120 + "lar", "N;NOM;PL")]
+    task = task_for(write_rows(tmp_path / "train.tsv", rows))
+    widths = [task.batch(0, step).target.shape[1] for step in range(85)]
+    assert sorted(widths)[-2] < 15 < 240 < max(widths)

@@ -1,5 +1,4 @@
-import json
-import shutil
+import dataclasses
 import unicodedata
 
 import pytest
@@ -7,8 +6,6 @@ import pytest
 from med_jax import Inflector
 from med_jax.examples import Example, Query
 from med_jax.spelling import Spelling
-from med_jax.symbols import Symbols
-from med_jax.tree_model import TreeModel
 from tests.helpers import write_rows
 
 TRAIN = [("sagen", "gesagt", "V;PTCP"), ("lachen", "gelacht", "V;PTCP"), ("Tür", "Türen", "N;PL")]
@@ -71,18 +68,16 @@ def test_propose_inflects_with_no_network(med, table):
     assert "line 1 (no edit tree fits the word)" in result.err
 
 
-def test_predict_applies_the_folders_own_trees_on_request(toy, med, table, tmp_path):
-    folder = shutil.copytree(toy.model, tmp_path / "model")
-    symbols = Inflector.load(folder).description.symbols
-    assert len(TreeModel.read(folder, symbols).index.counts("N;NOM;PL")) == 2
+def test_predict_applies_the_trees_of_the_training_data_on_request(toy, med, table):
+    files = {"model_dir": toy.model, "input": table("input", [("pata", "N;NOM;PL")])}
+    assert "\tpatalar\t" in med("predict", "--poet", **files).out
 
     # Trees that disagree with the network show whether they were applied.
+    trained = Inflector.load(toy.model)
     examples = [Example(Query("kito", "N;NOM;PL"), "kitolam")]
-    stored = TreeModel.from_examples(examples, Symbols.from_examples(examples)).to_store()
-    (folder / "trees.json").write_text(json.dumps(stored["trees.json"]))
-    files = {"model_dir": folder, "input": table("input", [("pata", "N;NOM;PL")])}
-    assert "\tpatalar\t" in med("predict", **files).out
-    assert "\tpatalam\t" in med("predict", "--poet", **files).out
-
-    (folder / "trees.json").unlink()
-    assert "trees.json is damaged" in med("predict", "--poet", **files).err
+    description = dataclasses.replace(trained.description, examples=examples)
+    forms = [
+        Inflector(description, trained.weights, poet=poet).inflect("pata", "N;NOM;PL")
+        for poet in (False, True)
+    ]
+    assert forms == ["patalar", "patalam"]

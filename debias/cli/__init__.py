@@ -2,11 +2,12 @@
 
 import sys
 
-from debias.cli import bias, evaluate, project, run, tag, train
+from debias.cli import bias, check, evaluate, project, run, tag, train
 from debias.config import PRESETS
 from med_jax.core.commands import Command, run_program
 
 COMMANDS = {
+    "check": Command(check.check, check.CheckOptions, positional="input"),
     "run": Command(run.run, run.RunOptions, PRESETS),
     "project": Command(project.project, project.ProjectOptions),
     "train": Command(train.train, train.TrainOptions, PRESETS),

@@ -7,10 +7,11 @@ from pathlib import Path
 from debias import parallel
 from debias.alignment import read_links
 from debias.cli.options import CorpusOptions
-from debias.corpus import FORMATS, Corpus, parse_corpus, read_corpus, recognize_format
+from debias.corpus import FORMATS, Corpus, parse_corpus, recognize_format
 from debias.description import Description
 from debias.tokenizer import Tokenizer
 from med_jax.core import files
+from med_jax.core.files import Text
 from med_jax.core.settings import required, setting
 
 logger = logging.getLogger(__name__)
@@ -63,29 +64,29 @@ def project(options: ProjectOptions, origin: str = "") -> None:
 
 def read_sides(options: ProjectOptions) -> tuple[Corpus, Corpus]:
     tag_column, encoding = options.tag_column or "upos", options.encoding
-    source_lines = files.read_lines(options.source, encoding)
+    source_text = files.read_text(options.source, encoding)
     if options.target:
-        target_lines = files.read_lines(options.target, encoding)
+        target_text = files.read_text(options.target, encoding)
     else:
-        source_lines, target_lines = parallel.split_sides(options.source, source_lines)
+        source_text, target_text = parallel.split_sides(options.source, source_text.lines)
 
-    def parse(path: str, lines: list[str], name: str | None, tokenizer: Tokenizer | None) -> Corpus:
+    def parse(path: str, text: Text, name: str | None, tokenizer: Tokenizer | None) -> Corpus:
         raw = "tokenized" if options.links else "text"
-        found = name or recognize_format(lines)
-        corpus = parse_corpus(path, lines, raw if found == "text" else found, tag_column, tokenizer)
+        found = name or recognize_format(text.lines)
+        corpus = parse_corpus(path, text, raw if found == "text" else found, tag_column, tokenizer)
         if found == "columns" and not name and not corpus.tagset:
             # Here a column of bare words is a word list, with a pair on each line.
-            return parse_corpus(path, lines, raw, tag_column, tokenizer)
+            return parse_corpus(path, text, raw, tag_column, tokenizer)
         return corpus
 
     source_tokenizer = target_tokenizer = None
     if options.source_model:
         source_tokenizer = Description.read(Path(options.source_model)).tokenizer
     if options.gold:
-        gold = read_corpus(options.gold, format=options.format, encoding=encoding)
+        gold = options.read(options.gold)
         target_tokenizer = gold.tokenizer()
     target_path = options.target or options.source
-    source = parse(options.source, source_lines, options.source_format, source_tokenizer)
-    target = parse(target_path, target_lines, options.target_format, target_tokenizer)
+    source = parse(options.source, source_text, options.source_format, source_tokenizer)
+    target = parse(target_path, target_text, options.target_format, target_tokenizer)
     parallel.check_in_step(source, target)
     return source, target

@@ -33,6 +33,8 @@ def run(options: RunOptions, config: Config) -> None:
 
     Run the same command again to resume; finished steps are not repeated.
     """
+    if files.STANDARD_STREAM in vars(options).values():
+        raise UserError("A run reads its inputs more than once, so they must be files and not -.")
     # Mistakes in these show now, not after minutes of work.
     for path in filter(None, (options.gold, options.dev)):
         options.read_tagged(path)
@@ -75,8 +77,10 @@ def make_projection(options: RunOptions, source_model: Path) -> Path:
 
 
 def _fingerprint(options: ProjectOptions) -> str:
-    paths = (options.source, options.target, options.links, options.gold)
+    paths = (options.source, options.target, options.links)
     contents = [files.read_lines(path, options.encoding) if path else None for path in paths]
+    if options.gold:
+        contents.append([" ".join(words) for words in options.read(options.gold).words])
     if options.source_model:
         contents.append(files.read_lines(Path(options.source_model, folder.DESCRIPTION)))
     return folder.fingerprint(

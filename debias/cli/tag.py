@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from debias.cli.options import CorpusOptions
-from debias.corpus import read_corpus
 from debias.description import Description
+from debias.writing import write_tagged
 from med_jax.core import files
 from med_jax.core.settings import required, setting
 
@@ -34,13 +34,7 @@ def tag(options: TagOptions) -> None:
     """
     description = Description.read(Path(options.model_dir))
     files.check_outputs([options.output, options.probabilities], [options.input, options.model_dir])
-    corpus = read_corpus(
-        options.input,
-        format=options.format,
-        tag_column=options.tag_column or description.tag_column,
-        encoding=options.encoding,
-        tokenizer=description.tokenizer,
-    )
+    corpus = options.read(options.input, description.tag_column, description.tokenizer)
 
     from debias.tagger import Tagger
     from med_jax.core.devices import enable_compilation_cache
@@ -53,7 +47,7 @@ def tag(options: TagOptions) -> None:
         tags = [[tagger.tags[best] for best in rows.argmax(axis=1)] for rows in shares]
     else:
         tags = tagger.tag_batch(sentences, show_progress=True)
-    files.write_lines(options.output, corpus.with_tags(tags))
+    write_tagged(corpus, tags, options.output)
 
 
 def _json_lines(

@@ -2,13 +2,15 @@
 
 import sys
 
-from med_jax.cli import correct, evaluate, predict, propose, train
+from med_jax.cli import check, correct, evaluate, paradigm, predict, propose, train
 from med_jax.config import PRESETS
 from med_jax.core.commands import Command, run_program
 
 COMMANDS = {
+    "check": Command(check.check, check.CheckOptions, positional="input"),
     "train": Command(train.train, train.TrainOptions, PRESETS),
     "predict": Command(predict.predict, predict.PredictOptions),
+    "paradigm": Command(paradigm.paradigm, paradigm.ParadigmOptions, positional="lemma"),
     "evaluate": Command(evaluate.evaluate, evaluate.EvaluateOptions),
     "correct": Command(correct.correct, correct.CorrectOptions),
     "propose": Command(propose.propose, propose.ProposeOptions),

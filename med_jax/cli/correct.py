@@ -3,11 +3,12 @@
 import dataclasses
 import logging
 
-from med_jax.cli.options import TableOptions
+from med_jax.cli.options import OutputOptions
 from med_jax.core import files
 from med_jax.core.errors import UserError, counted
 from med_jax.core.settings import required, setting
 from med_jax.evaluation import count_effects
+from med_jax.examples import Answer
 from med_jax.screening import find_obstacle, screen
 from med_jax.tables import Row
 from med_jax.tree_model import TreeModel
@@ -19,10 +20,9 @@ _CHANGES_SHOWN = 10
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class CorrectOptions(TableOptions):
+class CorrectOptions(OutputOptions):
     train: str = required("The table that the predicting system was trained on.")
     predictions: str = required("The table with the predicted forms, or - for standard input.")
-    output: str = setting(files.STANDARD_STREAM, "The file to write, or - for standard output.")
     gold: str | None = setting(None, "The right forms, to count the changes that help and hurt.")
     report: str | None = setting(None, "A file to write every change to, with its reason.")
     seed: int = setting(0, "Seed for breaking ties.")
@@ -50,8 +50,11 @@ def correct(options: CorrectOptions) -> None:
         and not find_obstacle(row.query, trees.symbols)
         and (fix := trees.correct(row.query, row.form, options.seed))
     }
-    answers = [[changes[row].form if row in changes else row.form] for row in table.rows]
-    files.write_lines(options.output, table.answered(answers, table.layout))
+    answers = [
+        [Answer(changes[row].form) if row in changes else Answer(row.form, row.probability)]
+        for row in table.rows
+    ]
+    table.write(options.output, answers)
 
     reasons = [_explain(row, fix) for row, fix in changes.items()]
     if options.report:

@@ -7,11 +7,15 @@ from med_jax.cli.options import AnswerOptions
 from med_jax.core import files
 from med_jax.core.settings import required, setting
 from med_jax.description import Description
+from med_jax.tables.layouts import PROBABILITY
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class PredictOptions(AnswerOptions):
     model_dir: str = required("A folder made by `med-jax train`.")
+    probabilities: bool | None = setting(
+        None, "Add a column with each form's chance of being right; by default, with --nbest."
+    )
     poet: bool = setting(False, "Correct the answers with the edit trees of the training data.")
     beam_size: int | None = setting(
         None, "Width of each member's search; by default, the model's.", at_least=1, below=101
@@ -35,11 +39,14 @@ def predict(options: PredictOptions) -> None:
 
     enable_compilation_cache()
     inflector = Inflector.load(options.model_dir, poet=options.poet)
+    usually = options.nbest > 1 or PROBABILITY in table.layout
+    rated = usually if options.probabilities is None else options.probabilities
     answers = inflector.nbest(
         table.queries,
         options.nbest,
         beam_size=options.beam_size,
         batch_size=options.batch_size,
+        probabilities=rated,
         show_progress=True,
     )
     options.write(table, answers, description.layout, inflector.explain_silence)

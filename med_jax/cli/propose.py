@@ -7,7 +7,7 @@ from tqdm import tqdm
 from med_jax.cli.options import AnswerOptions
 from med_jax.core import files
 from med_jax.core.settings import required
-from med_jax.examples import Query
+from med_jax.examples import Answer, Query
 from med_jax.screening import find_obstacle, screen
 from med_jax.tree_model import TreeModel
 
@@ -25,10 +25,10 @@ def propose(options: ProposeOptions) -> None:
     table = options.read(options.input, trees.symbols.known_subtags)
     screen(table.queries, trees.symbols)
 
-    def answer(query: Query) -> list[str]:
+    def answer(query: Query) -> list[Answer]:
         if find_obstacle(query, trees.symbols):
             return []
-        return [proposal.form for proposal in trees.propose(query, options.nbest)]
+        return [Answer(proposal.form) for proposal in trees.propose(query, options.nbest)]
 
     def explain_silence(query: Query) -> str:
         return find_obstacle(query, trees.symbols) or "no edit tree fits the word"

@@ -6,6 +6,7 @@ import logging
 from med_jax.cli.options import TableOptions
 from med_jax.config import Config
 from med_jax.core.settings import required, setting
+from med_jax.screening import check_vocabulary
 
 logger = logging.getLogger(__name__)
 
@@ -13,7 +14,9 @@ logger = logging.getLogger(__name__)
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class TrainOptions(TableOptions):
     train: str = required("The table to learn from.")
-    dev: str | None = setting(None, "A table to score during training; it changes nothing.")
+    dev: str | None = setting(
+        None, "A table to measure accuracy and calibrate on, in place of held-out words."
+    )
     model_dir: str = required("The folder to train in.")
 
 
@@ -24,6 +27,9 @@ def train(options: TrainOptions, config: Config) -> None:
     """
     table = options.read(options.train)
     dev = options.read(options.dev) if options.dev else None
+    check_vocabulary(table)
+    if dev:
+        dev.examples()
 
     from med_jax import training
     from med_jax.core.devices import enable_compilation_cache

@@ -2,7 +2,6 @@
 
 import dataclasses
 import functools
-import itertools
 from collections.abc import Sequence
 
 import numpy as np
@@ -17,15 +16,6 @@ _MANY_BATCHES = 32
 _LEAST_LOOSE_WIDTH = 32
 
 
-def pad(sequences: Sequence[Sequence[int]], rows: int, width: int) -> np.ndarray:
-    """[rows, width] ids, with `PAD` after each sequence and in any rows left over."""
-    lengths = np.zeros(rows, np.int32)
-    lengths[: len(sequences)] = [len(sequence) for sequence in sequences]
-    padded = np.full((rows, width), PAD, np.int32)
-    padded[np.arange(width) < lengths[:, None]] = list(itertools.chain.from_iterable(sequences))
-    return padded
-
-
 @dataclasses.dataclass(frozen=True)
 class Selection:
     """Some examples, and the shape to pad them to."""
@@ -33,6 +23,11 @@ class Selection:
     indices: np.ndarray
     rows: int
     widths: tuple[int, ...]
+
+    @functools.cached_property
+    def slots(self) -> np.ndarray:
+        """The indices, and -1 for each row left over."""
+        return np.append(self.indices, np.full(self.rows - len(self.indices), -1))
 
 
 def prediction_batches(lengths: Sequence[int], batch_size: int) -> list[Selection]:

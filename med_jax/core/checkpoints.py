@@ -1,5 +1,7 @@
 """Orbax checkpoints of NumPy trees, which restore on any hardware."""
 
+import hashlib
+import json
 import logging
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -10,7 +12,12 @@ import orbax.checkpoint as ocp
 
 from med_jax.core.ensemble import Tree
 from med_jax.core.errors import UserError
+from med_jax.core.folder import DESCRIPTION, fingerprint
 from med_jax.core.settings import TrainingSettings
+
+_SEAL = "seal"
+# Orbax wraps the errors of its storage layer in a bare Exception.
+_STORAGE_ERROR = Exception
 
 logger = logging.getLogger(__name__)
 
@@ -19,7 +26,7 @@ class Checkpoints:
     """The newest checkpoint of a model folder: named trees, saved together or not at all."""
 
     def __init__(self, folder: Path, *, writable: bool = False) -> None:
-        self._path = folder / "checkpoints"
+        self._path, self._description = folder / "checkpoints", folder / DESCRIPTION
         self._writable = writable
 
     def _manager(self) -> ocp.CheckpointManager:
@@ -40,14 +47,17 @@ class Checkpoints:
 
     def save(self, step: int, trees: Mapping[str, Tree]) -> None:
         items = {
-            name: ocp.args.StandardSave(_flatten(tree))
+            name: ocp.args.StandardSave(self._sealed(_flatten(tree)))
             for name, tree in trees.items()
             if jax.tree.leaves(tree)
         }
         try:
             with self._manager() as manager:
                 saved = manager.save(step, args=ocp.args.Composite(**items))
-        except (OSError, ValueError) as error:
+            # Orbax needs only that these exist, and writes this machine's paths in them.
+            for mark in (self._path / str(step)).rglob("commit_success.txt"):
+                mark.write_bytes(b"")
+        except _STORAGE_ERROR as error:
             raise UserError(
                 f"Cannot save to {self._path}: {_first_line(error)}. Free some disk space and "
                 "run the same command to resume from the last checkpoint."
@@ -59,20 +69,29 @@ class Checkpoints:
         wanted = {key: np.empty(leaf.shape, leaf.dtype) for key, leaf in _flatten(like).items()}
         if not wanted:
             return like
+        seal = {_SEAL: np.empty(hashlib.sha256().digest_size, np.uint8)}
         try:
             with self._manager() as manager:
-                request = ocp.args.Composite(**{name: ocp.args.StandardRestore(wanted)})
+                request = ocp.args.Composite(**{name: ocp.args.StandardRestore(wanted | seal)})
                 stored = manager.restore(step, args=request)[name]
             # Orbax does not compare shapes with a NumPy target.
             if misfits := [key for key in wanted if stored[key].shape != wanted[key].shape]:
                 raise ValueError(f"the shape of {misfits[0]} does not fit the model's settings")
-        # Orbax wraps the errors of its storage layer in a bare Exception.
-        except Exception as error:
+            if not np.array_equal(stored.pop(_SEAL), self._sealed(stored)[_SEAL]):
+                raise ValueError(f"it has changed, or belongs with another {DESCRIPTION}")
+        except _STORAGE_ERROR as error:
             raise UserError(
                 f"{self._path / str(step)} is damaged ({_first_line(error)}). "
                 "Copy the model folder again."
             ) from None
         return jax.tree.unflatten(jax.tree.structure(like), [stored[key] for key in wanted])
+
+    def _sealed(self, arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+        """With a digest of themselves and of the description, which Orbax would not check."""
+        digest = hashlib.sha256(fingerprint(json.loads(self._description.read_bytes())).encode())
+        for name in sorted(arrays):
+            digest.update(np.asarray(arrays[name]).tobytes())
+        return arrays | {_SEAL: np.frombuffer(digest.digest(), np.uint8)}
 
 
 def load_weights(

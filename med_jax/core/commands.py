@@ -29,12 +29,14 @@ class Command:
     """A function with its flags. Its docstring is the help text.
 
     It is called with an instance of `options`. With `presets`, it also gets the chosen preset,
-    changed by any flags that name the preset's fields.
+    changed by any flags that name the preset's fields. `positional` is the flag that can be given
+    without its name.
     """
 
     function: Callable[..., None]
     options: type[Settings]
     presets: Mapping[str, Settings] = dataclasses.field(default_factory=dict)
+    positional: str | None = None
 
     @property
     def summary(self) -> str:
@@ -74,6 +76,9 @@ def run_command(name: str, command: Command, arguments: Sequence[str]) -> int:
     except (UserError, OSError) as error:
         print(f"{name}: {error}", file=sys.stderr)
         return 1
+    except MemoryError:
+        print(f"{name}: Out of memory. Split the input, or lower --batch_size.", file=sys.stderr)
+        return 1
     except KeyboardInterrupt as interrupt:
         print(f"{name}: {str(interrupt) or 'Interrupted.'}", file=sys.stderr)
         return 128 + signal.SIGINT
@@ -92,6 +97,8 @@ def _parse(name: str, command: Command, arguments: Sequence[str]) -> list[Settin
     except flags.Error as error:
         problem = str(error).removeprefix("ERROR:: ").rstrip(".")
         raise UserError(f"{problem} (see --help)") from None
+    if stray and command.positional and not values[command.positional].present:
+        values[command.positional].parse(stray.pop(0))
     if stray:
         raise UserError(f"Unexpected argument {stray[0]!r}. Flags are written --name=value.")
 
@@ -109,7 +116,8 @@ def _parse(name: str, command: Command, arguments: Sequence[str]) -> list[Settin
 
 
 def _help(name: str, command: Command) -> str:
-    lines = [f"Usage: {name} [FLAGS]", "", command.summary, ""]
+    argument = f" {command.positional.upper()}" if command.positional else ""
+    lines = [f"Usage: {name}{argument} [FLAGS]", "", command.summary, ""]
     for field in dataclasses.fields(command.options):
         default = "required" if field.default is dataclasses.MISSING else field.default
         lines.append(_describe(field, "" if default is None else str(default)))

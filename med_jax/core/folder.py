@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 import hashlib
 import json
+import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,10 @@ from med_jax.core.errors import UserError
 FORMAT_VERSION = 1
 DESCRIPTION = "model.json"
 _LOCK = ".lock"
+_SIGNS_OF_DAMAGE = (
+    *(AttributeError, LookupError, RecursionError, TypeError, ValueError),
+    *(FileNotFoundError, IsADirectoryError),
+)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -44,10 +49,23 @@ def reading(path: Path) -> Iterator[None]:
     """Reports content of the wrong form, met inside the block, as damage to `path`."""
     try:
         yield
-    except (AttributeError, FileNotFoundError, LookupError, TypeError, ValueError) as error:
+    except _SIGNS_OF_DAMAGE as error:
         raise UserError(
             f"{path} is damaged ({type(error).__name__}: {error}). Copy the model folder again."
         ) from None
+
+
+def refuse_ways_out(folder: Path) -> None:
+    """A folder from a stranger must not lead a read or a write to anything outside it."""
+    root = folder.resolve()
+    for parent, folders, names in os.walk(folder):
+        for path in (Path(parent, name) for name in [*folders, *names]):
+            leads_out = path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(root)
+            if leads_out or (path.exists() and not path.is_file() and not path.is_dir()):
+                raise UserError(
+                    f"{path} is a link out of its model folder, or not a plain file. If you trust "
+                    "the folder, copy it with the files in place of the links (cp -rL)."
+                )
 
 
 def read_description(folder: Path, kind: str) -> Description:
@@ -55,6 +73,7 @@ def read_description(folder: Path, kind: str) -> Description:
     if not path.is_file():
         reason = f"it has no {DESCRIPTION}" if folder.is_dir() else "there is no such folder"
         raise UserError(f"{folder} is not a model: {reason}. Name a folder made by `{kind} train`.")
+    refuse_ways_out(folder)
     with reading(path):
         content = json.loads(path.read_bytes())
         version = content.pop("format_version")
@@ -82,6 +101,7 @@ def claim(folder: Path, description: Description, extras: Mapping[str, Any]) -> 
         raise UserError(
             f"{folder} holds files and is not a model. Give --model_dir a new or empty folder."
         )
+    refuse_ways_out(folder)
     folder.mkdir(parents=True, exist_ok=True)
     try:
         lock = filelock.FileLock(folder / _LOCK).acquire(blocking=False)
@@ -92,6 +112,8 @@ def claim(folder: Path, description: Description, extras: Mapping[str, Any]) -> 
     with lock:
         if (folder / DESCRIPTION).exists():
             refuse_other_model(folder, description)
+        for leftover in folder.glob(f".*{files.PARTIAL_SUFFIX}"):
+            leftover.unlink()
         contents = {DESCRIPTION: {"format_version": FORMAT_VERSION, **vars(description)}, **extras}
         for name, content in contents.items():
             if not (folder / name).exists():

@@ -7,6 +7,8 @@ from jax import Array
 
 # A gate with this input is exactly zero.
 SHUT = -1e4
+# A choice with this logit has no probability.
+BANNED = -1e4
 
 
 def sigmoid(x: Array) -> Array:
@@ -32,3 +34,14 @@ def dropout(
     shape = [1 if axis in shared_axes else size for axis, size in enumerate(features.shape)]
     kept = jax.random.bernoulli(module.make_rng("dropout"), 1 - rate, shape)
     return features * (kept.astype(features.dtype) / (1 - rate))
+
+
+def spread(features: Array, axis: int, count: int) -> Array:
+    """[..., E] repeated along a new axis, to be multiplied by something of that shape.
+
+    Broadcasting would do, but its gradient, a product summed over that axis, is 30 times slower on
+    a CPU than the gradient of a lookup.
+    """
+    flat = features.reshape(-1, features.shape[-1])
+    ids = jnp.arange(len(flat)).reshape(features.shape[:-1])
+    return rows(flat, jnp.repeat(jnp.expand_dims(ids, axis), count, axis))

@@ -1,6 +1,7 @@
 """The training loop: resume, advance, evaluate, save."""
 
 import contextlib
+import itertools
 import logging
 import signal
 import threading
@@ -14,7 +15,7 @@ import numpy as np
 from med_jax.core import devices
 from med_jax.core.checkpoints import Checkpoints, with_member_axis
 from med_jax.core.errors import UserError, counted
-from med_jax.core.folder import Description, claim, refuse_other_model
+from med_jax.core.folder import DESCRIPTION, Description, claim, refuse_other_model
 from med_jax.core.progress import Progress
 from med_jax.core.trainer import Task, Trainer
 from med_jax.core.update import TrainState
@@ -39,10 +40,11 @@ def train(
     steps, size = task.settings.steps, task.settings.ensemble_size
     assert steps is not None
     # Without taking the lock, so that many runs can rely on one finished model.
-    if Checkpoints(folder).latest_step() == steps:
+    if (folder / DESCRIPTION).exists():
         refuse_other_model(folder, description)
-        logger.info("%s is already trained to step %d.", folder, steps)
-        return
+        if Checkpoints(folder).latest_step() == steps:
+            logger.info("%s is already trained to step %d.", folder, steps)
+            return
     with claim(folder, description, extras):
         checkpoints = Checkpoints(folder, writable=True)
         start = checkpoints.latest_step() or 0
@@ -66,15 +68,19 @@ def _run(
 ) -> None:
     per_evaluation = max(_LEAST_STEPS_PER_EVALUATION, steps.stop // _EVALUATIONS)
     per_evaluation -= per_evaluation % _STEPS_PER_REPORT
+    stops = {*range(0, steps.stop, _STEPS_PER_REPORT), steps.start, steps.stop, *task.milestones}
     saved_at = time.monotonic()
     with _deferred_interrupt() as interrupted:
-        for first in steps[::_STEPS_PER_REPORT]:
-            step = min(first + _STEPS_PER_REPORT, steps.stop)
+        for first, step in itertools.pairwise(
+            sorted(stop for stop in stops if stop >= steps.start)
+        ):
             finished = step == steps.stop
             metrics = {"loss": float(trainer.advance(range(first, step)).mean())}
             _check_finite(metrics["loss"], step)
             if task.evaluate and (finished or step % per_evaluation == 0):
                 metrics.update(task.evaluate(trainer.state().weights))
+            if step in task.milestones:
+                task.milestones[step](trainer.state().weights)
             progress.show(step, metrics)
             progress.record(step, metrics)
             stopping = interrupted.is_set() and not finished

@@ -1,14 +1,20 @@
 """What a training run shows and records."""
 
+import contextlib
 import json
 import sys
+import time
 from collections.abc import Mapping
 from pathlib import Path
 
-from tensorboardX import SummaryWriter
+from tensorboardX.proto.event_pb2 import Event, SessionLog
+from tensorboardX.record_writer import RecordWriter
+from tensorboardX.summary import scalar
 from tqdm import tqdm
 
 from med_jax.core import files
+from med_jax.core.errors import UserError
+from med_jax.core.folder import reading
 
 METRICS = "metrics.jsonl"
 
@@ -19,12 +25,20 @@ class Progress:
     def __init__(self, folder: Path, start: int, steps: int, *, visible: bool) -> None:
         self._path = folder / METRICS
         # A killed run may have recorded steps that are about to be repeated.
-        self._lines = [
-            line
-            for line in (files.read_lines(self._path) if self._path.exists() else [])
-            if json.loads(line)["step"] <= start
+        with reading(self._path):
+            self._lines = [
+                line
+                for line in (files.read_lines(self._path) if self._path.exists() else [])
+                if json.loads(line)["step"] <= start
+            ]
+        # Not SummaryWriter, whose thread dies on a full disk and leaves the run waiting for it.
+        events = folder.resolve() / "tensorboard" / f"events.out.tfevents.{time.time_ns()}"
+        events.parent.mkdir(exist_ok=True)
+        self._writer = RecordWriter(str(events))
+        self._events = [
+            Event(wall_time=time.time(), file_version="brain.Event:2"),
+            Event(step=start + 1, session_log=SessionLog(status=SessionLog.START)),
         ]
-        self._events = SummaryWriter(str(folder / "tensorboard"), purge_step=start + 1)
         self._shown: dict[str, str] = {}
         self._bar = tqdm(
             total=steps,
@@ -46,10 +60,20 @@ class Progress:
     def record(self, step: int, metrics: Mapping[str, float]) -> None:
         self._lines.append(json.dumps({"step": step, **metrics}))
         files.write_lines(self._path, self._lines)
-        for name, value in metrics.items():
-            self._events.add_scalar(name, value, step)
-        self._events.flush()
+        self._events += [
+            Event(wall_time=time.time(), step=step, summary=scalar(name, value))
+            for name, value in metrics.items()
+        ]
+        try:
+            for event in self._events:
+                self._writer.write(event.SerializeToString())
+            self._writer.flush()
+        except OSError as error:
+            raise UserError(f"Cannot write in {self._path.parent}: {error.strerror}.") from None
+        self._events = []
 
     def close(self) -> None:
         self._bar.close()
-        self._events.close()
+        # An error here has been reported by `record`.
+        with contextlib.suppress(OSError):
+            self._writer.close()

@@ -68,12 +68,19 @@ class TrainingSettings(Settings):
     optimizer: str = setting("adamw", "Update rule.", choices=("adamw", "adadelta", "sgd"))
     learning_rate: float = setting(0.003, "Highest learning rate.", at_least=0)
     schedule: str = setting(
-        "cosine", "Course of the learning rate.", choices=("cosine", "constant")
+        "cosine", "Course of the learning rate.", choices=("linear", "cosine", "constant")
     )
-    weight_decay: float = setting(0.1, "Weight decay of adamw.", at_least=0)
+    weight_decay: float | None = setting(
+        0.1, "Weight decay of adamw; if no value is shown, set from the steps.", at_least=0
+    )
     clip_norm: float = setting(1.0, "Largest norm of a member's gradient.", at_least=1e-6)
     precision: str = setting(
         "float32",
         "Precision of matrix products on a GPU or TPU.",
         choices=("float32", "tensorfloat32", "bfloat16"),
     )
+
+    @property
+    def restart_step(self) -> int | None:
+        """The step by which the learning rate has run its course, to run it again, less high."""
+        return None

@@ -18,12 +18,14 @@ _STEPS_PER_TURN = 10
 
 @dataclasses.dataclass(frozen=True)
 class Task:
-    """What a model tells the training loop. Only `evaluate` sees the member axis.
+    """What a model tells the training loop. Only the last two see the member axis.
 
     Attributes:
         initialize: random key -> weights.
         batch: (member, step) -> NumPy arrays, of the same shapes for every member.
         evaluate: weights of all members -> figures to show and record.
+        milestones: for some steps, what to do with the weights of all members once they are
+            reached. It is done before any later checkpoint, and may be done again after a crash.
     """
 
     settings: TrainingSettings
@@ -31,6 +33,7 @@ class Task:
     loss: Loss
     batch: Callable[[int, int], Tree]
     evaluate: Callable[[Tree], Mapping[str, float]] | None = None
+    milestones: Mapping[int, Callable[[Tree], None]] = dataclasses.field(default_factory=dict)
 
     def initial_state(self, member: int | jax.Array) -> TrainState:
         weights = self.initialize(member_keys(self.settings.seed, member)[0])

@@ -13,6 +13,7 @@ from med_jax.core.settings import TrainingSettings
 Loss = Callable[[Tree, Tree, jax.Array], jax.Array]
 
 _WARM_UP_SHARE = 0.03
+_RESTART_HEIGHT = 0.5
 
 
 class TrainState(NamedTuple):
@@ -22,16 +23,29 @@ class TrainState(NamedTuple):
 
 def build_optimizer(settings: TrainingSettings) -> optax.GradientTransformation:
     assert settings.steps is not None
-    rate = settings.learning_rate
-    if settings.schedule == "cosine":
-        warm_up = int(_WARM_UP_SHARE * settings.steps)
-        rate = optax.warmup_cosine_decay_schedule(rate / 10, rate, warm_up, settings.steps)
+    rate = _schedule(settings.schedule, settings.learning_rate, settings.steps)
+    if restart := settings.restart_step:
+        first = _schedule(settings.schedule, settings.learning_rate, restart)
+        peak = _RESTART_HEIGHT * settings.learning_rate
+        second = _schedule(settings.schedule, peak, settings.steps - restart)
+        rate = optax.join_schedules([first, second], [restart])
     rules = {
-        "adamw": optax.adamw(rate, b2=0.98, weight_decay=settings.weight_decay),
+        "adamw": optax.adamw(rate, b2=0.98, weight_decay=settings.weight_decay or 0),
         "adadelta": optax.adadelta(rate, rho=0.95, eps=1e-6),
         "sgd": optax.sgd(rate),
     }
     return optax.chain(optax.clip_by_global_norm(settings.clip_norm), rules[settings.optimizer])
+
+
+def _schedule(name: str, peak: float, steps: int) -> optax.Schedule:
+    warm_up = int(_WARM_UP_SHARE * steps)
+    if name == "cosine":
+        return optax.warmup_cosine_decay_schedule(peak / 10, peak, warm_up, steps)
+    if name == "linear":
+        rise = optax.linear_schedule(peak / 10, peak, max(1, warm_up))
+        fall = optax.linear_schedule(peak, 0, steps - warm_up)
+        return optax.join_schedules([rise, fall], [warm_up])
+    return optax.constant_schedule(peak)
 
 
 def member_keys(seed: int, member: int | jax.Array) -> tuple[jax.Array, jax.Array]:

@@ -1,13 +1,9 @@
 import numpy as np
 import pytest
 
-from med_jax.core.batching import TrainingOrder, length_buckets, pad, prediction_batches
+from med_jax.core.batching import TrainingOrder, length_buckets, prediction_batches
 
 LENGTHS = np.random.default_rng(0).integers(3, 40, (500, 2))
-
-
-def test_pad():
-    assert pad([[5, 6], [7]], rows=3, width=3).tolist() == [[5, 6, 0], [7, 0, 0], [0, 0, 0]]
 
 
 def test_each_epoch_shows_every_example_once_in_a_shape_that_fits():

@@ -7,7 +7,7 @@ import pytest
 
 from med_jax.core import ensemble
 from med_jax.core.update import TrainState, build_optimizer, build_train_step
-from med_jax.training import batch_loss
+from med_jax.model import batch_loss
 from tests.helpers import TINY, as_batch, flat, random_sequences, random_weights, tiny_model
 from tests.reference import med as reference
 

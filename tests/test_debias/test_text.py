@@ -2,9 +2,23 @@
 
 import pytest
 
-from debias import UserError, read_corpus
+from debias import UserError, read_corpus, write_tagged
 from debias.corpus import parse_corpus
 from debias.tokenizer import Tokenizer
+from med_jax.core.files import Text
+
+
+def parsed(lines, **options):
+    return parse_corpus("text", Text("".join(f"{line}\n" for line in lines)), **options)
+
+
+@pytest.fixture
+def with_tags(tmp_path):
+    def written(corpus, tags):
+        write_tagged(corpus, tags, tmp_path / "out")
+        return (tmp_path / "out").read_text(encoding="utf-8").splitlines()
+
+    return written
 
 
 def conllu(*rows):
@@ -14,7 +28,7 @@ def conllu(*rows):
     ]
 
 
-def test_conllu_comes_back_with_only_its_words_tags_changed():
+def test_conllu_comes_back_with_only_its_words_tags_changed(with_tags):
     def text(*tags):
         return conllu(
             "# a free comment",
@@ -28,12 +42,12 @@ def test_conllu_comes_back_with_only_its_words_tags_changed():
             "",
         )
 
-    corpus = parse_corpus("text", text("ADP", "DET", "NUM", "_"))
+    corpus = parsed(text("ADP", "DET", "NUM", "_"))
     assert corpus.words == [["Zu", "dem", "1 000"], ["#"]]
     assert corpus.tagset == {"ADP", "DET", "NUM"}
     assert corpus.multiwords == [["Zum", "Zu", "dem"]]
-    assert corpus.with_tags(["ABC", "D"]) == text(*"ABCD")
-    in_xpos = parse_corpus("text", text(*"ABCD"), tag_column="xpos").with_tags(["WXY", "Z"])
+    assert with_tags(corpus, ["ABC", "D"]) == text(*"ABCD")
+    in_xpos = with_tags(parsed(text(*"ABCD"), tag_column="xpos"), ["WXY", "Z"])
     assert in_xpos[2].split("\t")[3:5] == ["A", "W"]
 
 
@@ -41,7 +55,7 @@ def test_conllu_comes_back_with_only_its_words_tags_changed():
     ("text", "words", "tags", "written"),
     [
         ('# X\n" PUNCT\n\nja ADV', ["#", '"', "ja"], ["X", "PUNCT", "ADV"], '# T\n" T\n\nja T'),
-        ("1 000\tnum\nja\t", ["1 000", "ja"], ["num", "_"], "1 000\tT\nja\tT"),
+        ("1 000\tnum\nja\t", ["1 000", "ja"], ["NUM", "_"], "1 000\tT\nja\tT"),
         ("ja\nnein\n\ndoch", ["ja", "nein", "doch"], ["_"] * 3, "ja\tT\nnein\tT\n\ndoch\tT"),
         ("@:|: ||X\n\na/b|N", ["@:", "|", "a/b"], [":", "X", "N"], "@:|T ||T\n\na/b|T"),
         ("1/2/NUM //SYM", ["1/2", "/"], ["NUM", "SYM"], "1/2/T //T"),
@@ -53,11 +67,11 @@ def test_conllu_comes_back_with_only_its_words_tags_changed():
         ),
     ],
 )
-def test_formats_are_recognised_and_written_back(text, words, tags, written):
-    corpus = parse_corpus("text", text.split("\n"))
+def test_formats_are_recognised_and_written_back(text, words, tags, written, with_tags):
+    corpus = parsed(text.split("\n"))
     assert [word for s in corpus.sentences for word in s.words] == words
     assert [tag for s in corpus.sentences for tag in s.tags] == tags
-    assert "\n".join(corpus.with_tags([["T"] * len(words) for words in corpus.words])) == written
+    assert "\n".join(with_tags(corpus, [["T"] * len(words) for words in corpus.words])) == written
 
 
 @pytest.mark.parametrize(
@@ -67,12 +81,14 @@ def test_formats_are_recognised_and_written_back(text, words, tags, written):
         ([*conllu(("1", "a", "X")), "2\tb\t_\tX"], "line 2: a CoNLL-U row"),
         (["a|X b|X", "c|X d"], "line 2: 'd' is not word|TAG"),
         (["a X", "b X", "c d X"], "line 3: found 3 columns"),
+        (["1 a a X _ _ 0 root _ _"], "line 1: a CoNLL-U row"),
+        (["w" * 500_001], "line 1: a line has 500,001"),
         (["a b c", "w " * 10_001], "line 2: a sentence has 10,001 words"),
     ],
 )
 def test_bad_text_is_refused(lines, phrase):
     with pytest.raises(UserError, match=phrase.replace("|", r"\|")):
-        parse_corpus("text", lines)
+        parsed(lines)
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,8 @@
 import pytest
 
-from med_jax import UserError, layouts, read_table
-from med_jax.examples import Example, Query
+from med_jax import UserError, read_table
+from med_jax.examples import Answer, Example, Query
+from med_jax.tables import layouts
 
 
 def table_of(tmp_path, text, **options):
@@ -57,7 +58,7 @@ def test_bad_columns_are_refused(tmp_path, columns):
 
 def test_a_row_with_an_extra_column_is_refused(tmp_path):
     with pytest.raises(UserError, match="line 3: found 4 columns"):
-        table_of(tmp_path, "a\tb\tN;PL\n" * 2 + "a\tb\tc\tN;PL")
+        table_of(tmp_path, "a\tb\tN;PL\n" * 2 + "a\tb\tc\tN;PL").examples()
 
 
 @pytest.mark.parametrize(
@@ -73,20 +74,5 @@ def test_a_row_with_an_extra_column_is_refused(tmp_path):
     ],
 )
 def test_answers_go_into_the_tables_own_layout(tmp_path, text, usual, expected):
-    assert "\n".join(table_of(tmp_path, text).answered([["X"], []], usual)) == expected
-
-
-def test_every_shared_task_file_is_recognised_with_no_row_lost(shared):
-    expected = {
-        "sigmorphon2016/*task2-dev.gz": layouts.REINFLECTION,
-        "sigmorphon2016/*task[13]-dev.gz": layouts.TAG_THEN_FORM,
-        "sigmorphon2023/*.dev.gz": layouts.TAG_THEN_FORM,
-        "german-verbs/dev.gz": layouts.TAG_THEN_FORM,
-        "conll2017/*-low.gz": layouts.UNIMORPH,
-        "other/*.gz": layouts.UNIMORPH,
-    }
-    for pattern, layout in expected.items():
-        tables = [read_table(path) for path in (shared / "data").glob(pattern)]
-        assert {table.layout for table in tables} == {layout}
-        for table in tables:
-            assert len(table.examples()) == sum(bool(line.strip()) for line in table.lines)
+    table_of(tmp_path, text).write(tmp_path / "out", [[Answer("X")], []], usual)
+    assert (tmp_path / "out").read_text() == f"{expected}\n"

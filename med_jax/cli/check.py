@@ -1,0 +1,23 @@
+"""`med-jax check`."""
+
+import dataclasses
+
+from med_jax import checking
+from med_jax.cli.options import TableOptions
+from med_jax.core.settings import required, setting
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class CheckOptions(TableOptions):
+    input: str = required("The table to check, or - for standard input.")
+    dev: str | None = setting(None, "A table that should share no row with it.")
+    json: bool = setting(False, "Print one JSON object.")
+
+
+def check(options: CheckOptions) -> None:
+    """Show how a table is read, and list its likely slips.
+
+    The exit status is 1 if a row cannot be used.
+    """
+    dev = options.read(options.dev) if options.dev else None
+    checking.check(options.read(options.input), dev).show(as_json=options.json)

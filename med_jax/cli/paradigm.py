@@ -1,0 +1,68 @@
+"""`med-jax paradigm`."""
+
+import dataclasses
+from pathlib import Path
+
+from med_jax.cli.options import OutputOptions
+from med_jax.core import files
+from med_jax.core.errors import UserError, error_at
+from med_jax.core.settings import required, setting
+from med_jax.description import Description
+from med_jax.examples import Answer, Example
+from med_jax.paradigms import Tables
+from med_jax.tables import Table, layouts
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class ParadigmOptions(OutputOptions):
+    model_dir: str = required("A folder made by `med-jax train`.")
+    lemma: str | None = setting(None, "The word whose whole table to write.")
+    input: str | None = setting(
+        None, "Partly filled tables, or a list of lemmas; - for standard input."
+    )
+    pos: str | None = setting(
+        None, "The lemmas' part of speech; by default, that of the most similar training words."
+    )
+    source_tag: str = setting("", "The tag of --lemma itself, for a reinflection model.")
+    probabilities: bool = setting(False, "Add a column with each new form's chance of being right.")
+
+
+def paradigm(options: ParadigmOptions) -> None:
+    """Write the whole table of a lemma, or complete partly filled tables.
+
+    Forms that are given stay, and guide the others.
+    """
+    if (options.lemma is None) == (options.input is None):
+        raise UserError("Give either a lemma or --input.")
+    description = Description.read(Path(options.model_dir))
+    files.check_outputs([options.output], [options.input, options.model_dir])
+    table = _cells_to_fill(options, description)
+
+    from med_jax.core.devices import enable_compilation_cache
+    from med_jax.inflector import Inflector
+
+    enable_compilation_cache()
+    inflector = Inflector.load(options.model_dir)
+    answers = inflector.complete((row.query, row.form) for row in table.rows)
+    shown = [[answer if options.probabilities else Answer(answer.form)] for answer in answers]
+    options.write(table, shown, description.layout, inflector.explain_silence)
+
+
+def _cells_to_fill(options: ParadigmOptions, description: Description) -> Table:
+    symbols = description.symbols
+    if options.input:
+        table = options.read(options.input, symbols.known_subtags)
+        if "tag" in table.layout or not symbols.target_subtags:
+            return table
+        for row in table.rows:
+            if problem := table.problem_of(row, needs_form=False):
+                raise error_at(table.path, row.line, f"{problem}. Correct or remove the row.")
+            if row.form:
+                raise error_at(table.path, row.line, "a given form needs its tag. Add a column.")
+        words = [row.query.source for row in table.rows]
+    else:
+        words = [options.lemma or ""]
+    tables = Tables(description.examples, symbols)
+    queries = [query for w in words for query in tables.cells(w, options.pos, options.source_tag)]
+    layout = tuple(dict.fromkeys(r for r in description.layout if r in layouts.REINFLECTION))
+    return Table.of([Example(query, "") for query in queries], "the table", layout)

@@ -1,0 +1,74 @@
+"""Training batches for a network of edits, varied so that it cannot lean on what new words lack."""
+
+import numpy as np
+
+from med_jax.coding import Batch, training_pairs
+from med_jax.core.batching import PAD, Selection
+from med_jax.edits.alphabet import CONSONANT, FIRST_LETTER, UNKNOWN, code_points, decompose
+from med_jax.edits.coding import EditCoding, EncodedEdits
+from med_jax.edits.lexicon import Hiding, Relatives
+from med_jax.symbols import START
+
+# How often an example sees all the rest of its paradigm, a random part of it, or none of it.
+_VIEW_CHANCES = np.array([0.6, 0.2, 0.2])
+_LOSES_ONE_RELATIVE, _LOSES_ALL_RELATIVES = 0.1, 0.15
+# A relative's script is cut this far after the longest script of the batch's bucket.
+_SPARE_HINT_WIDTH = 3
+# A letter of n different words is shown as unknown with the chance _RARITY / (_RARITY + n).
+_RARITY = 0.5
+_UNKNOWN_SHARE_OF_NOISE = 0.15
+_NOISE_POOL, _NOISE_FLATNESS = 1024, 0.7
+
+
+class EditTrainingSet:
+    def __init__(self, coding: EditCoding) -> None:
+        config, alphabet = coding.config, coding.alphabet
+        pairs, self.origins = training_pairs(coding.examples, config.reversed_pairs)
+        queries, count = [pair.query for pair in pairs], len(pairs)
+        rng = np.random.default_rng(config.seed)
+        views = [
+            coding.lexicon.relatives(queries, config.relatives, Hiding(self.origins, shares, rng))
+            for shares in (np.zeros(count), np.sqrt(rng.random(count)), np.ones(count))
+        ]
+        relatives = Relatives(*map(np.concatenate, zip(*views, strict=True)))
+        self._encoded = EncodedEdits(coding, queries, relatives)
+        forms = code_points([decompose(pair.form) for pair in pairs])
+        forward, backward, kept = alphabet.scripts(self._encoded.points, forms)
+        self._targets = [script.after(START) for script in (forward, backward)]
+        self._kept, self._directions = (kept, kept.mirrored()), coding.directions
+        self.lengths = np.stack([kept.lengths, self._targets[0].lengths], axis=1)
+
+        distinct = ["".join(set(word)) for word in {decompose(query.source) for query in queries}]
+        spread = np.bincount(
+            alphabet.ids(code_points(distinct)).values, minlength=alphabet.source_count
+        )
+        is_consonant = np.array(alphabet.kind_of_id) == CONSONANT
+        self._noise = is_consonant * (config.stem_noise or 0)
+        self._rarity = _RARITY / (_RARITY + spread) * (np.arange(len(spread)) >= FIRST_LETTER)
+        chances = is_consonant * spread**_NOISE_FLATNESS
+        chances[UNKNOWN] = _UNKNOWN_SHARE_OF_NOISE * chances.sum() or 1
+        self._pool = rng.choice(len(chances), _NOISE_POOL, p=chances / chances.sum())
+
+    def batch(self, chosen: Selection, member: int, rng: np.random.Generator) -> Batch:
+        rows, (width, target_width) = chosen.slots, chosen.widths
+        direction = member % self._directions
+        view = np.searchsorted(_VIEW_CHANCES.cumsum()[:-1], rng.random(len(rows)))
+        inputs = self._encoded.inputs_with(
+            rows, width, member, view * len(self.lengths) + rows, target_width + _SPARE_HINT_WIDTH
+        )
+        if inputs.hints:
+            scripts = inputs.hints.scripts
+            scripts[rng.random(scripts.shape[:2]) < _LOSES_ONE_RELATIVE] = PAD
+            scripts[rng.random(len(scripts)) < _LOSES_ALL_RELATIVES] = PAD
+        self._make_up_stems(inputs.source, self._kept[direction].padded(rows, width), rng)
+        return Batch(inputs, self._targets[direction].padded(rows, target_width))
+
+    def _make_up_stems(
+        self, source: np.ndarray, kept: np.ndarray, rng: np.random.Generator
+    ) -> None:
+        """Changes letters that are only copied, which leaves the script as it is."""
+        strength = 2 * rng.random((len(source), 1))
+        noisy = kept & (rng.random(source.shape) < strength * self._noise[source])
+        unknown = kept & (rng.random(source.shape) < self._rarity[source])
+        source[noisy] = self._pool[rng.integers(_NOISE_POOL, size=noisy.sum())]
+        source[unknown] = UNKNOWN

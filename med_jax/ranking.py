@@ -1,0 +1,96 @@
+"""The ensemble's forms for each query, best first, with the log-probability that all give them."""
+
+import dataclasses
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from med_jax import voting
+from med_jax.coding import Encoded
+from med_jax.config import Config
+from med_jax.decoding import EnsembleDecoder
+from med_jax.voting import Ballot
+
+# So many of the members' forms are scored by all of them.
+_FINALISTS = 3
+# One member's verdict on a form counts no lower than this, so that it cannot veto the rest.
+_LEAST_SCORE = -20.0
+
+
+class Candidate(NamedTuple):
+    form: str
+    score: float  # the mean of the members' log-probabilities
+
+
+@dataclasses.dataclass(frozen=True)
+class Search:
+    count: int = 1
+    beam_size: int | None = None
+    batch_size: int | None = None
+    scored: bool = True  # if not, scores that the choice does not need are left at zero
+
+
+def rank(
+    config: Config, decoder: EnsembleDecoder, encoded: Encoded, search: Search
+) -> list[list[Candidate]]:
+    """Up to `search.count` candidates each. Asking for more of them never changes the first."""
+    beam_size = search.beam_size or config.beam_size
+    ballots = decoder.ballots(encoded, beam_size, search.batch_size)
+    if config.voting == "majority":
+        questions = np.split(encoded.sources.values, encoded.sources.starts[1:])
+        forms = [
+            voting.rank_by_majority(votes, config.seed, question.tolist())[:1]
+            for votes, question in zip(ballots, questions, strict=False)
+        ]
+        if not search.scored:
+            return [[Candidate(form, 0) for form in winner] for winner in forms]
+    else:
+        forms = [voting.rank_by_probability(votes)[:_FINALISTS] for votes in ballots]
+    ranked = [best[:1] for best in _rescore(decoder, encoded, ballots, forms, search.batch_size)]
+    if search.count == 1:
+        return ranked
+    ballots = decoder.ballots(encoded, max(search.count, beam_size), search.batch_size)
+    forms = [voting.rank_by_probability(votes)[: search.count + 1] for votes in ballots]
+    others = _rescore(decoder, encoded, ballots, forms, search.batch_size)
+    return [
+        [*first, *(other for other in rest if not first or other.form != first[0].form)][
+            : search.count
+        ]
+        for first, rest in zip(ranked, others, strict=True)
+    ]
+
+
+def _rescore(
+    decoder: EnsembleDecoder,
+    encoded: Encoded,
+    ballots: Sequence[Sequence[Ballot]],
+    forms: Sequence[Sequence[str]],
+    batch_size: int | None,
+) -> list[list[Candidate]]:
+    """Only a form that some member did not find costs a run of the network."""
+    askers = np.repeat(np.arange(len(forms)), list(map(len, forms)))
+    flat = [form for of_word in forms for form in of_word]
+    scores = np.array(
+        [
+            [_found(ballot, form) for ballot in votes]
+            for votes, of_word in zip(ballots, forms, strict=True)
+            for form in of_word
+        ]
+    ).reshape(len(flat), decoder.size)
+    open_rows = np.flatnonzero(np.isinf(scores).any(axis=1))
+    forced = decoder.scores(encoded, askers[open_rows], [flat[i] for i in open_rows], batch_size)
+    scores[open_rows] = np.maximum(scores[open_rows], forced)
+    means = scores.clip(min=_LEAST_SCORE).mean(axis=1)
+    ranked: list[list[Candidate]] = [[] for _ in forms]
+    for row in np.argsort(-means, kind="stable").tolist():
+        ranked[askers[row]].append(Candidate(flat[row], float(means[row])))
+    return ranked
+
+
+def _found(ballot: Ballot, wanted: str) -> float:
+    for form, score in ballot:
+        if form == wanted:
+            return score
+    return -math.inf

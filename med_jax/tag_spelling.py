@@ -1,0 +1,80 @@
+"""Subtags as the training data spells them, however they were typed."""
+
+import collections
+import logging
+import re
+from collections.abc import Collection, Sequence
+
+from med_jax.core.errors import listed
+from med_jax.examples import Example
+from poet.tags import Subtags, subtags
+
+logger = logging.getLogger(__name__)
+
+# From the surest separator to the marks that are often part of a subtag, as in V.PTCP and IN+ABL.
+_OTHER_SEPARATORS = [re.compile(marks) for marks in (r"[\s|]+", r"[\s|:+]+", r"[\s|:+./_-]+")]
+
+
+class TagSpelling:
+    def __init__(self, known: Collection[str]) -> None:
+        self._known = known
+        folded = collections.Counter(name.casefold() for name in known)
+        self._by_fold = {name.casefold(): name for name in known if folded[name.casefold()] == 1}
+
+    def respell(self, tag: Subtags) -> Subtags:
+        """Mends an unknown subtag that is known ones in another case, or with other separators."""
+        return tuple(name for typed in tag for name in self._respell(typed))
+
+    def _respell(self, typed: str) -> list[str]:
+        for parts in [[typed], *(separator.split(typed) for separator in _OTHER_SEPARATORS)]:
+            names = [n if n in self._known else self._by_fold.get(n.casefold(), "") for n in parts]
+            if all(names):
+                return names
+        return [typed]
+
+
+def case_variants(examples: Sequence[Example]) -> dict[str, str]:
+    """Each subtag that is a commoner one in another case, unless the data tells the two apart."""
+    tags = collections.Counter(tag for query, _ in examples for tag in query[1:])
+    counts: collections.Counter[str] = collections.Counter()
+    for tag, count in tags.items():
+        counts.update(dict.fromkeys(subtags(tag), count))
+    usual: dict[str, str] = {}
+    variants = {
+        name: usual[name.casefold()]
+        for name, _ in counts.most_common()
+        if usual.setdefault(name.casefold(), name) != name
+    }
+    if not variants:
+        return {}
+    forms: dict[object, dict[Subtags, set[str]]] = collections.defaultdict(dict)
+    for query, form in examples:
+        names = subtags(query.tag)
+        key = query.source, query.source_tag, tuple(map(str.casefold, names))
+        forms[key].setdefault(names, set()).add(form)
+    contrasts = [set(subtags(tag)) for tag in tags]
+    for spellings in forms.values():
+        if len(set(map(frozenset, spellings.values()))) > 1:
+            contrasts.append(set().union(*spellings))
+    return {
+        name: common
+        for name, common in variants.items()
+        if not any(name in names and common in names for names in contrasts)
+    }
+
+
+def unify_case(examples: Sequence[Example]) -> Sequence[Example]:
+    if not (variants := case_variants(examples)):
+        return examples
+    logger.warning("Reading the subtags %s.", listed([f"{a} as {b}" for a, b in variants.items()]))
+
+    def unified(tag: str) -> str:
+        names = subtags(tag)
+        if variants.keys().isdisjoint(names):
+            return tag
+        return ";".join(variants.get(name, name) for name in names)
+
+    return [
+        Example(query._replace(tag=unified(query.tag), source_tag=unified(query.source_tag)), form)
+        for query, form in examples
+    ]

@@ -1,0 +1,58 @@
+"""Past a limit, the real command refuses clearly, in a process that has 2 GB."""
+
+import gzip
+import resource
+
+import pytest
+
+from med_jax.core import files
+from tests.helpers import toy_rows
+
+GOOD = "".join("\t".join(row) + "\n" for row in toy_rows(2))
+TOO_MUCH = {
+    "letters in a word": ("med_jax", lambda: f"{GOOD}a\t{'b' * 10**7}\tN;PL", "line 7: a word has"),
+    "subtags": ("med_jax", lambda: f"{GOOD}a\tb\t{'N;' * 65}", "line 7: a tag has 65 subtags"),
+    "nesting": ("med_jax", lambda: f"{GOOD}a\tb\t{'N(' * 300}{')' * 300}", "over 8 deep"),
+    "columns": ("med_jax", lambda: "a\t" * 10**6 + "a", "1,000,001 columns"),
+    "alphabet": (
+        "med_jax",
+        lambda: "".join(f"{chr(0x4E00 + n)}\ta\tN;PL\n" for n in range(10_000)),
+        "10,001 different letters",
+    ),
+    "subtag vocabulary": (
+        "med_jax",
+        lambda: "".join(f"a\tb\tN;X{n}\n" for n in range(1000)),
+        "1,001 different subtags",
+    ),
+    "sentence": ("debias", lambda: "a N\n" * 10_001, "line 1: a sentence has 10,001 words"),
+    "line": ("debias", lambda: "a|N " * 10**7, "line 1: a line has"),
+    "tagset": ("debias", lambda: "".join(f"a|T{n}\n" for n in range(1001)), "1,001 different tags"),
+}
+
+
+def capped():
+    resource.setrlimit(resource.RLIMIT_AS, (2 * 10**9, resource.RLIM_INFINITY))
+
+
+def assert_refused_within_the_cap(python, tool, path, phrase):
+    flag = "--train" if tool == "med_jax" else "--gold"
+    model = path.with_name("model")
+    run = python("-m", tool, "train", f"{flag}={path}", f"--model_dir={model}", preexec_fn=capped)
+    assert run.returncode == 1
+    (message,) = run.stderr.splitlines()
+    assert phrase in message
+    assert len(message) < 500
+    assert not model.exists()
+
+
+@pytest.mark.parametrize("name", TOO_MUCH)
+def test_input_past_a_limit_is_refused(python, tmp_path, name):
+    tool, content, phrase = TOO_MUCH[name]
+    (tmp_path / "data").write_text(content(), encoding="utf-8")
+    assert_refused_within_the_cap(python, tool, tmp_path / "data", phrase)
+
+
+def test_a_file_that_unpacks_past_the_limit_is_refused(python, tmp_path):
+    block = 10**7
+    (tmp_path / "a.gz").write_bytes(gzip.compress(b"a" * block) * (5 * files.MAX_BYTES // block))
+    assert_refused_within_the_cap(python, "med_jax", tmp_path / "a.gz", "over the limit of 500 MB")
