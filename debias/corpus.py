@@ -6,7 +6,14 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
-from debias.sheets import Columns, find_columns, split_csv
+from debias.sheets import (
+    UNIVERSAL_TAG,
+    Columns,
+    find_columns,
+    looks_like_csv,
+    split_csv,
+    split_plain,
+)
 from debias.tokenizer import Tokenizer
 from med_jax.core import spreadsheets
 from med_jax.core.errors import UserError, error_at
@@ -25,10 +32,6 @@ SEPARATORS = {"pipes": "|", "slashes": "/"}
 # The second kind has lost its tabs, which is to be reported and not read as running text.
 _CONLLU_ROW = re.compile(
     r" *\d+([-.]\d+)? *(\t[^\t]*){4}|\d+( +\S+){2} +[A-Z_]+( +\S+){2} +[\d_]+( +\S+){3}$"
-)
-# Those of Universal Dependencies, and of Petrov, Das and McDonald (2012).
-_UNIVERSAL_TAGS = re.compile(
-    r"AD[JPV]|AUX|[CS]?CONJ|DET|INTJ|NOUN|NUM|PA?RT|PRON|PROPN|PUNCT|SYM|VERB|[X.]", re.IGNORECASE
 )
 _CONLLU_ID = re.compile(r"([0-9]{1,9})(?:([-.])([0-9]{1,9}))?")
 _BREAK = re.compile(r"[\t\n\r]")
@@ -107,7 +110,7 @@ def read_corpus(
         )
         return _from_grid(grid, tag_column)
     text = read_text(path, encoding)
-    if extension(path) == ".csv" and format in (None, "columns"):
+    if format in (None, "columns") and (extension(path) == ".csv" or looks_like_csv(text)):
         return _from_grid(split_csv(path, text), tag_column)
     return parse_corpus(path, text, format, tag_column, tokenizer)
 
@@ -127,8 +130,7 @@ def parse_corpus(
     format = format or recognize_format(lines)
     multiwords: list[list[str]] = []
     if format == "columns":
-        rows = [line.split("\t") if "\t" in line else line.split() for line in lines]
-        return _from_grid(Grid(path, rows, range(1, len(rows) + 1), text=text), tag_column)
+        return _from_grid(split_plain(path, text), tag_column)
     if format == "conllu":
         column = TAG_COLUMNS[tag_column]
         blocks = _blocks((number, line.strip() and line) for number, line in enumerate(lines, 1))
@@ -160,7 +162,7 @@ def _checked(corpus: Corpus) -> Corpus:
                 "Split it into sentences.",
             )
     tagset = corpus.tagset
-    if all(map(_UNIVERSAL_TAGS.fullmatch, tagset)) and any(tag != tag.upper() for tag in tagset):
+    if all(map(UNIVERSAL_TAG.fullmatch, tagset)) and any(tag != tag.upper() for tag in tagset):
         for sentence in corpus.sentences:
             sentence.tags[:] = map(str.upper, sentence.tags)
     return corpus
@@ -175,6 +177,10 @@ def recognize_format(lines: Sequence[str]) -> str:
         if 2 * sum(separator in token[1:-1] for token in tokens) > len(tokens):
             return name
     rows = [line.strip().split("\t") if "\t" in line else line.split() for line in sample]
+    if 2 * sum("\t" in line.strip() for line in sample) > len(sample) and any(
+        UNIVERSAL_TAG.fullmatch(cell) for row in rows for cell in row[1:]
+    ):
+        return "columns"
     if find_columns(rows).header is not None and any("\t" in line for line in sample):
         return "columns"
     tags = [row[1] for row in rows if len(row) == 2]
@@ -220,7 +226,7 @@ def _conllu(
 
 def _from_grid(grid: Grid, tag_column: str) -> Corpus:
     columns = find_columns(grid.rows)
-    first = 0 if columns.header is None else columns.header + 1
+    first = columns.first
     rows = zip(grid.lines[first:], map(trimmed, grid.rows[first:]), strict=True)
     sentences = [_columns(grid, block, columns) for block in _blocks(rows)]
     return _checked(Corpus(grid.path, "columns", tag_column, sentences, [], grid.text, grid))

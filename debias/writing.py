@@ -46,7 +46,7 @@ def _rows(corpus: Corpus, tags: Sentences) -> list[list[str]]:
         for words, new in zip(corpus.words, tags, strict=True):
             rows += [*map(list, zip(words, new, strict=True)), []] if words else []
         return rows
-    new_tags, (_, place, header) = _tag_by_line(corpus, tags), find_columns(grid.rows)
+    new_tags, (_, place, header, _) = _tag_by_line(corpus, tags), find_columns(grid.rows)
     if place is None:
         assert header is not None
         place, new_tags[grid.lines[header]] = max(map(len, grid.rows)), "tag"

@@ -19,7 +19,7 @@ from med_jax.core.checkpoints import Checkpoints
 from tests.helpers import assert_refused, flat, toy_rows, write_rows
 
 ROOT = Path(__file__).parents[1]
-KILLS = int(os.environ.get("KILLS", "2"))
+KILLS = int(os.environ.get("KILLS", "3"))
 # The real command, but for saving at every report, so that a good part of a run is spent saving.
 EAGER = (
     "import sys, runpy; from med_jax.core import loop;"
@@ -30,7 +30,7 @@ TINY = [
     "--ensemble_size=2",
     "--hidden_size=8",
     "--embedding_size=8",
-    f"--steps={120 * KILLS + 120}",
+    f"--steps={80 * KILLS + 80}",
 ]
 
 
@@ -82,9 +82,10 @@ def is_saving(folder):
 def test_killed_at_random_a_run_ends_as_an_unbroken_one(command, unbroken, python, tmp_path):
     rng = random.Random(0)
     for kill in range(KILLS):
-        # Every other kill falls within a save, and the rest anywhere after one began.
-        delay = rng.uniform(0, 0.02 if kill % 2 else 0.4)
-        status = interrupt(command, tmp_path, is_saving(tmp_path), delay, signal.SIGKILL)
+        # The first kill falls as the folder is set up, every other within a save, the rest after.
+        is_time = is_saving(tmp_path) if kill else (tmp_path / ".lock").exists
+        delay = rng.uniform(0, 0.02 if kill % 2 else 0.25 if kill else 0.005)
+        status = interrupt(command, tmp_path, is_time, delay, signal.SIGKILL)
         assert status == -signal.SIGKILL
     run = python(*command, f"--model_dir={tmp_path}")
     assert run.returncode == 0, run.stderr

@@ -152,3 +152,6 @@ def _log_to_standard_error() -> None:
         logger.setLevel(logging.INFO)
         # Orbax logs through absl, which gives the root logger a handler of its own.
         logger.propagate = False
+    # Orbax logs a traceback from each of its threads for an error that it then raises.
+    for library in ("absl", "asyncio"):
+        logging.getLogger(library).setLevel(logging.CRITICAL)

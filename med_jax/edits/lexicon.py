@@ -22,7 +22,7 @@ from med_jax.linking import link_paradigms, number
 # The similarity of a paradigm that holds the very word; a cosine is at most 1.
 OWN = 1.2
 _LEAST_SIMILARITY = 0.4
-_PARADIGMS_PER_WORD = 6
+_PARADIGMS_PER_WORD, _MOST_FORMS_PER_PARADIGM = 6, 2000
 # Costs are whole numbers, which add up alike in any batch. This is the cost of an average change.
 _UNIT = 1000
 _GAIN_PER_SIMILARITY = 2 * _UNIT
@@ -76,7 +76,10 @@ class Lexicon:
         is_source[self._entries_of_row[:, 0]] = True
         reinflects = bool(examples[0].query.source_tag)
         self._keys = np.flatnonzero(is_source | reinflects)
-        self._forms = np.flatnonzero(~is_source | reinflects)
+        forms = np.flatnonzero(~is_source | reinflects)
+        # Later words come first, since those that a user adds are the last.
+        latest, _ = _ranked(self._paradigm[forms], -forms, _MOST_FORMS_PER_PARADIGM)
+        self._forms = forms[np.sort(latest)]
         self._keys_of_word = Ragged.grouping(self._word[self._keys], len(self._spellings))
         self._forms_of_paradigm = Ragged.grouping(self._paradigm[self._forms], len(examples))
         self._key_words = np.unique(self._word[self._keys])

@@ -144,6 +144,10 @@ TAGGED = {
     "lower.txt": joined(row and (row[0], row[1].lower()) for row in TOKENS),
     "header.tsv": "Title\n\n" + joined([("Word", "POS"), *TOKENS]),
     "commas.csv": as_csv(TOKENS),
+    "semicolons.txt": as_csv(TOKENS, ";"),
+    "quoted.tsv": as_csv(TOKENS, "\t", quoting=csv.QUOTE_ALL),
+    "titled.tsv": "A short text\n\n" + joined(TOKENS),
+    "swapped.tsv": joined(row[::-1] for row in TOKENS),
     "more.csv": as_csv([("No.", "UPOS", "Token"), *(r and ("1", *r[::-1]) for r in TOKENS)], ";"),
     "pipes.gz": gzip.compress(joined((map("|".join, s) for s in SENTENCES), " ").encode("utf-16")),
     "book.xlsx": None,
@@ -156,11 +160,12 @@ def test_a_variant_of_tagged_text_reads_as_the_clean_one_and_so_does_its_output(
     saved(path, TAGGED[name]) if TAGGED[name] else write_workbook(path, text=TOKENS)
     corpus = read_corpus(path)
     assert [list(zip(s.words, s.tags, strict=True)) for s in corpus.sentences] == SENTENCES
+    tags = [["ADJ", "X", "ADV"], ["SYM", "NUM"]]
     for output in (f"out-{name}", "out.csv", "out.xlsx"):
-        write_tagged(corpus, ["ABC", "DE"], tmp_path / output)
+        write_tagged(corpus, tags, tmp_path / output)
         written = read_corpus(tmp_path / output)
         assert written.words == corpus.words
-        assert ["".join(sentence.tags) for sentence in written.sentences] == ["ABC", "DE"]
+        assert [sentence.tags for sentence in written.sentences] == tags
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
