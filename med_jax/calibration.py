@@ -69,6 +69,14 @@ class Calibration:
             estimate = Estimate(**content["estimate"])
             return cls(float(content["slope"]), float(content["intercept"]), estimate)
 
+    def with_more_data(self, growth: float) -> Self:
+        """For `growth` times the training data, which raises the odds of a right answer as much."""
+        estimate = self.estimate
+        if estimate:
+            right, wrong = growth * estimate.accuracy, 100 - estimate.accuracy
+            estimate = dataclasses.replace(estimate, accuracy=100 * right / (right + wrong))
+        return type(self)(self.slope, self.intercept + math.log(growth), estimate)
+
     def write(self, model_dir: Path) -> None:
         files.write_lines(model_dir / _FILE, [json.dumps(dataclasses.asdict(self))])
 

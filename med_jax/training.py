@@ -94,7 +94,9 @@ def train(
         _calibrate([(Inflector(description, weights), dev_examples)], from_dev=True).write(folder)
 
     def calibrate_on_folds(weights: Tree) -> None:
-        _calibrate(_fold_trials(description, weights, folds), from_dev=False).write(folder)
+        trials = _fold_trials(description, weights, folds)
+        held_share = sum(len(held) for _, held in trials) / len(trials) / len(examples)
+        _calibrate(trials, from_dev=False).with_more_data(1 / (1 - held_share)).write(folder)
 
     task = build_task(description, folds)
     if dev and (steps := description.config.steps):

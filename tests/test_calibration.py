@@ -44,3 +44,9 @@ def test_the_margin_is_wider_where_a_words_forms_fail_together():
 
 def test_too_few_words_are_not_held_out():
     assert set(holdout.assign_folds(np.arange(40) // 10, 6, seed=0)) == {holdout.NO_FOLD}
+
+
+def test_more_data_raises_the_odds_of_estimate_and_probabilities_alike():
+    grown = Calibration(1, 0, ESTIMATE).with_more_data(1.5)
+    assert grown.estimate.accuracy == pytest.approx(60)
+    assert grown.probabilities([math.log(0.5)]) == pytest.approx([0.6])
