@@ -10,6 +10,7 @@ from typing import Self
 from tqdm import tqdm
 
 from med_jax import paradigms, ranking
+from med_jax.analogy import Analogies
 from med_jax.calibration import Calibration, Estimate
 from med_jax.core.checkpoints import load_weights
 from med_jax.core.ensemble import Tree
@@ -158,7 +159,17 @@ class Inflector:
         informed = copy.copy(self)
         informed._know([*self.description.examples, *given])
         found = iter(informed.nbest([row.query for row in rows if not row.form], 1))
-        return [Answer(row.form) if row.form else [*next(found), Answer("")][0] for row in rows]
+        analogies = Analogies(self.description.examples, self.description.symbols)
+        given_of = collections.defaultdict(list)
+        for row in given:
+            given_of[decompose(row.query.source)].append(row)
+
+        def fill(query: Query, answers: list[Answer]) -> Answer:
+            if not answers or self._identity(query) in informed._attested:
+                return [*answers, Answer("")][0]
+            return analogies.revise(query, answers[0], given_of[decompose(query.source)])
+
+        return [Answer(form) if form else fill(query, next(found)) for query, form in rows]
 
     def score(self, gold: Sequence[Example]) -> Evaluation:
         """Scores the answers to `gold`'s queries, and their probabilities."""

@@ -6,7 +6,8 @@ import random
 import pytest
 
 from med_jax import PRESETS, train
-from med_jax.examples import Example, Query
+from med_jax.analogy import Analogies
+from med_jax.examples import Answer, Example, Query
 from med_jax.paradigms import Tables
 from med_jax.symbols import Symbols
 from tests.helpers import toy_rows, write_rows
@@ -52,3 +53,13 @@ def test_the_part_of_speech_is_that_of_similar_words():
     assert [query.tag for query in cells("bringen")] == ["V.PTCP", "V;PST"]
     assert [query.tag for query in cells("Hand")] == ["N;GEN", "N;PL"]
     assert [query.tag for query in cells("bringen", pos="n")] == ["N;GEN", "N;PL"]
+
+
+def test_a_cell_that_always_equals_another_follows_it_however_irregular():
+    plurals = {"Hund": "Hunde", "Frau": "Frauen", "Kind": "Kinder", "Auto": "Autos"}
+    examples = [Example(Query(w, tag), plurals[w]) for w in plurals for tag in ("NOM", "ACC")]
+    examples += [Example(Query(word, "SG"), word) for word in plurals]
+    revise = Analogies(examples, Symbols.from_examples(examples)).revise
+    query, guess = Query("Mann", "ACC"), Answer("Mannen", 0.4)
+    assert revise(query, guess, [Example(Query("Mann", "NOM"), "Männer")]) == ("Männer", 0.8)
+    assert revise(query, guess, [Example(Query("Mann", "SG"), "Mann")]) == guess
