@@ -39,8 +39,10 @@ def shared():
 def python():
     """Runs Python in a new process at the top of the checkout."""
 
-    def run(*arguments, **options):
+    def run(*arguments, ulimit=None, **options):
         command = [sys.executable, *map(str, arguments)]
+        if ulimit:
+            command = ["bash", "-c", f'ulimit {ulimit}; exec "$@"', "bash", *command]
         return subprocess.run(command, cwd=ROOT, capture_output=True, encoding="utf-8", **options)
 
     return run

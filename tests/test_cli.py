@@ -186,10 +186,12 @@ def test_a_description_that_does_not_fit_is_refused(toy, med, copy, old, new, ph
     assert_refused(med("predict", model_dir=copy, input=toy.gold), phrase)
 
 
-def test_truncated_weights_are_refused(toy, med, copy):
+def test_truncated_weights_are_refused(toy, python, copy):
     largest = max(copy.glob("checkpoints/**/d/*"), key=lambda path: path.stat().st_size)
     largest.write_bytes(largest.read_bytes()[:100])
-    assert_refused(med("predict", model_dir=copy, input=toy.gold), "is damaged")
+    run = python("-m", "med_jax", "predict", f"--model_dir={copy}", f"--input={toy.gold}")
+    (message,) = run.stderr.splitlines()
+    assert (run.returncode, "is damaged" in message) == (1, True)
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,6 @@
 
 import os
 import random
-import resource
 import shutil
 import signal
 import subprocess
@@ -98,10 +97,7 @@ def test_a_full_disk_stops_the_run_and_spares_the_last_checkpoint(
     assert interrupt(command, tmp_path, is_saving(tmp_path), 0, signal.SIGTERM) == 130
     step, weights = Checkpoints(tmp_path).latest_step(), weights_in(tmp_path, command)
 
-    def fill():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (4096, resource.RLIM_INFINITY))
-
-    run = python(*command, f"--model_dir={tmp_path}", preexec_fn=fill)
+    run = python(*command, f"--model_dir={tmp_path}", ulimit="-f 4")
     assert run.returncode == 1
     assert "Free some disk space" in run.stderr.splitlines()[-1]
     assert "Traceback" not in run.stderr

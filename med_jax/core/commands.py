@@ -155,3 +155,11 @@ def _log_to_standard_error() -> None:
     # Orbax logs a traceback from each of its threads for an error that it then raises.
     for library in ("absl", "asyncio"):
         logging.getLogger(library).setLevel(logging.CRITICAL)
+    if sys.unraisablehook is sys.__unraisablehook__:
+        sys.unraisablehook = _report_unless_late_storage_callback
+
+
+def _report_unless_late_storage_callback(unraisable: Any) -> None:
+    """After one array fails to be read or saved, the others report to a loop that has closed."""
+    if str(unraisable.exc_value) != "Event loop is closed":
+        sys.__unraisablehook__(unraisable)

@@ -76,3 +76,8 @@ def test_a_row_with_an_extra_column_is_refused(tmp_path):
 def test_answers_go_into_the_tables_own_layout(tmp_path, text, usual, expected):
     table_of(tmp_path, text).write(tmp_path / "out", [[Answer("X")], []], usual)
     assert (tmp_path / "out").read_text() == f"{expected}\n"
+
+
+def test_a_table_without_forms_can_be_written_in_its_own_layout(tmp_path):
+    table_of(tmp_path, "a\tN;PL").write(tmp_path / "out", [[Answer("X")]])
+    assert (tmp_path / "out").read_text() == "a\tN;PL\tX\n"

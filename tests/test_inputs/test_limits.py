@@ -1,7 +1,6 @@
 """Past a limit, the real command refuses clearly, in a process that has 2 GB."""
 
 import gzip
-import resource
 
 import pytest
 
@@ -30,14 +29,10 @@ TOO_MUCH = {
 }
 
 
-def capped():
-    resource.setrlimit(resource.RLIMIT_AS, (2 * 10**9, resource.RLIM_INFINITY))
-
-
 def assert_refused_within_the_cap(python, tool, path, phrase):
     flag = "--train" if tool == "med_jax" else "--gold"
     model = path.with_name("model")
-    run = python("-m", tool, "train", f"{flag}={path}", f"--model_dir={model}", preexec_fn=capped)
+    run = python("-m", tool, "train", f"{flag}={path}", f"--model_dir={model}", ulimit="-v 2000000")
     assert run.returncode == 1
     (message,) = run.stderr.splitlines()
     assert phrase in message
