@@ -252,3 +252,11 @@ def test_the_launch_script_runs_the_papers_recipe_from_flag_files(python, tmp_pa
     assert json.loads(run.stdout)["dev"]["count"] == 6
     settings = json.loads((tmp_path / "model" / "model.json").read_bytes())["settings"]
     assert (settings["optimizer"], settings["steps"]) == ("adadelta", 5)
+
+
+def test_dev_rows_that_are_also_in_training_are_counted(toy, med, copy, tmp_path):
+    dev = write_rows(tmp_path / "dev.tsv", [*toy_rows(330)[:2], *toy.rows[:3]])
+    flags = {"steps": 400, "ensemble_size": 3, "hidden_size": 48}
+    result = med("train", train=toy.train, dev=dev, model_dir=copy, **flags)
+    assert result.status == 0
+    assert "also has 2 dev rows of 5" in result.err
