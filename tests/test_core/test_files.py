@@ -18,7 +18,7 @@ TEXT = "Bär\tBären\nTür\u2028x\tTüren\n"
         ("cr", TEXT.replace("\n", "\r").encode()),
         ("bom", TEXT.encode("utf-8-sig")),
         ("excel", TEXT.encode("utf-16")),
-        ("packed.gz", gzip.compress(TEXT.encode())),
+        ("packed.gz", gzip.compress(TEXT.encode(), mtime=0)),
     ],
 )
 def test_ways_of_saving_give_the_same_lines(tmp_path, name, content):
