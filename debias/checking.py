@@ -4,11 +4,9 @@ import collections
 import os
 from collections.abc import Iterator
 
-from rapidfuzz import process
-
 from debias.corpus import UNLABELLED, Corpus, Sentence
 from debias.tokenizer import standardize
-from med_jax.core.slips import ERROR, Report, Slip, mixed_spellings
+from med_jax.core.slips import ERROR, Report, Slip, mixed_spellings, one_offs
 
 # Shorter sentences recur by chance.
 _LEAST_TELLING_LENGTH = 3
@@ -46,15 +44,11 @@ def _wording(sentence: Sentence) -> tuple[str, ...]:
 
 def _odd_tags(lines_of: dict[str, list[int]]) -> Iterator[Slip]:
     usual: dict[str, str] = {}
-    common = [tag for tag, lines in lines_of.items() if lines[1:]]
     for tag in sorted(lines_of, key=lambda tag: -len(lines_of[tag])):
         if usual.setdefault(tag.casefold(), tag) != tag:
             message = f"{tag} is read as another tag than {usual[tag.casefold()]}"
             yield Slip("tags in another case", lines_of[tag], message)
-        elif not lines_of[tag][1:]:
-            near = process.extractOne(tag, common, processor=str.lower, score_cutoff=60)
-            guess = f"; the nearest other is {near[0]}" if near else ""
-            yield Slip("one-off tags", lines_of[tag], f"{tag} occurs only here{guess}")
+    yield from one_offs("one-off tags", lines_of, lines_of.keys() - usual.values())
 
 
 def _conflicts(sentences: list[Sentence]) -> Iterator[Slip]:

@@ -2,15 +2,13 @@
 
 import collections
 import os
-import unicodedata
 from collections.abc import Iterator, Sequence
-
-from rapidfuzz import process
 
 from med_jax.core.errors import listed
 from med_jax.core.grid import SEPARATORS
-from med_jax.core.slips import ERROR, Report, Slip, mixed_spellings
+from med_jax.core.slips import ERROR, Report, Slip, mixed_spellings, one_offs
 from med_jax.examples import Example, find_excess
+from med_jax.spelling import compose
 from med_jax.tables import Row, Table
 from med_jax.tag_spelling import case_variants
 from poet.tags import subtags
@@ -56,13 +54,9 @@ def check(table: Table, dev: Table | None = None) -> Report:
     return Report(os.fspath(table.path), facts, slips)
 
 
-def _composed(word: str) -> str:
-    return unicodedata.normalize("NFC", word)
-
-
 def _question(row: Row) -> object:
     source, tag, source_tag = row.query
-    return _composed(source), subtags(tag), subtags(source_tag)
+    return compose(source), subtags(tag), subtags(source_tag)
 
 
 def _conflicts(rows: Sequence[Row]) -> Iterator[Slip]:
@@ -71,7 +65,7 @@ def _conflicts(rows: Sequence[Row]) -> Iterator[Slip]:
         if row.form:
             alike[_question(row)].append(row)
     for group in alike.values():
-        if group[1:] and len(forms := list(dict.fromkeys(_composed(r.form) for r in group))) > 1:
+        if group[1:] and len(forms := list(dict.fromkeys(compose(r.form) for r in group))) > 1:
             source, tag, _ = group[0].query
             message = f"{source} {tag} has the forms {listed(forms)}; all will count as right"
             yield Slip("conflicting duplicates", [row.line for row in group], message)
@@ -80,12 +74,7 @@ def _conflicts(rows: Sequence[Row]) -> Iterator[Slip]:
 def _odd_subtags(lines_of: dict[str, list[int]], variants: dict[str, str]) -> Iterator[Slip]:
     for name, usual in variants.items():
         yield Slip("subtags in another case", lines_of[name], f"{name} will be read as {usual}")
-    common = [name for name, lines in lines_of.items() if lines[1:]]
-    for name, lines in lines_of.items():
-        if not lines[1:] and name not in variants:
-            near = process.extractOne(name, common, processor=str.lower, score_cutoff=60)
-            guess = f"; the nearest other is {near[0]}" if near else ""
-            yield Slip("one-off subtags", lines, f"{name} occurs only here{guess}")
+    yield from one_offs("one-off subtags", lines_of, variants)
 
 
 def _overlap(rows: Sequence[Row], dev: Table) -> Iterator[Slip]:

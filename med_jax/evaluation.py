@@ -4,7 +4,6 @@ import collections
 import dataclasses
 import logging
 import re
-import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ from rapidfuzz.distance import Levenshtein
 
 from med_jax.core.errors import UserError, counted, listed
 from med_jax.examples import Answer, Example, Query
+from med_jax.spelling import compose
 from med_jax.tables import Table
 
 logger = logging.getLogger(__name__)
@@ -53,23 +53,19 @@ class _Outcome(NamedTuple):
     reciprocal_rank: float
 
 
-def _canonical(word: str) -> str:
-    return unicodedata.normalize("NFC", word)
-
-
 def _identity(query: Query) -> tuple[str, ...]:
-    return _canonical(query.source), query.tag.replace(" ", ""), query.source_tag.replace(" ", "")
+    return compose(query.source), query.tag.replace(" ", ""), query.source_tag.replace(" ", "")
 
 
 def _loose_identity(query: Query) -> tuple[object, ...]:
     """Also ignores the case and order of subtags, and what separates them."""
     tags = (sorted(re.findall(r"[^\s;,|]+", tag.casefold())) for tag in query[1:])
-    return _canonical(query.source), *map(tuple, tags)
+    return compose(query.source), *map(tuple, tags)
 
 
 def _judge(guesses: Sequence[str], right_forms: Sequence[str]) -> _Outcome:
-    right = set(map(_canonical, right_forms))
-    ranked = dict.fromkeys(map(_canonical, guesses))
+    right = set(map(compose, right_forms))
+    ranked = dict.fromkeys(map(compose, guesses))
     rank = next((rank for rank, guess in enumerate(ranked, 1) if guess in right), None)
     if rank == 1:
         return _Outcome(100, 0, 0, 1)
@@ -98,7 +94,7 @@ def are_right(gold: Sequence[Example], forms: Sequence[str]) -> list[bool]:
     """Whether each row's form is one that `gold` gives for its query."""
     right = _right_forms(gold)
     return [
-        _canonical(form) in map(_canonical, right[_identity(example.query)])
+        compose(form) in map(compose, right[_identity(example.query)])
         for example, form in zip(gold, forms, strict=True)
     ]
 
@@ -149,10 +145,9 @@ def score(gold: Sequence[Example], answers: Mapping[Query, Sequence[Answer]]) ->
 
 def count_effects(gold: Sequence[Example], changes: Iterable[tuple[Query, str, str]]) -> Effects:
     """Sorts changes, given as (query, old form, new form), by what they did to accuracy."""
-    right = {(_identity(query), _canonical(form)) for query, form in gold}
+    right = {(_identity(query), compose(form)) for query, form in gold}
     gains = collections.Counter(
-        ((_identity(query), _canonical(new)) in right)
-        - ((_identity(query), _canonical(old)) in right)
+        ((_identity(query), compose(new)) in right) - ((_identity(query), compose(old)) in right)
         for query, old, new in changes
     )
     return Effects(helped=gains[1], hurt=gains[-1], neither=gains[0])

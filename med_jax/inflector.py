@@ -156,8 +156,10 @@ class Inflector:
         cells = list(cells)
         rows = list(map(Example, as_queries(query for query, _ in cells), (f for _, f in cells)))
         given = [row for row in rows if row.form and not self._obstacle(row.query, row.form)]
-        informed = copy.copy(self)
-        informed._know([*self.description.examples, *given])
+        informed = self
+        if given:
+            informed = copy.copy(self)
+            informed._know([*self.description.examples, *given])
         found = iter(informed.nbest([row.query for row in rows if not row.form], 1))
         analogies = Analogies(self.description.examples, self.description.symbols)
         given_of = collections.defaultdict(list)

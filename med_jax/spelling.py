@@ -9,6 +9,11 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, Self
 
 
+def compose(word: str) -> str:
+    """A spelling to compare words in, where there is no training data to follow."""
+    return unicodedata.normalize("NFC", word)
+
+
 @dataclasses.dataclass(frozen=True)
 class Spelling:
     """A normal form, and the marked letters that the data usually encodes otherwise.

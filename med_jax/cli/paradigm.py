@@ -55,8 +55,7 @@ def _cells_to_fill(options: ParadigmOptions, description: Description) -> Table:
         if "tag" in table.layout or not symbols.target_subtags:
             return table
         for row in table.rows:
-            if problem := table.problem_of(row, needs_form=False):
-                raise error_at(table.path, row.line, f"{problem}. Correct or remove the row.")
+            table.require_usable(row, needs_form=False)
             if row.form:
                 raise error_at(table.path, row.line, "a given form needs its tag. Add a column.")
         words = [row.query.source for row in table.rows]

@@ -3,7 +3,9 @@
 import dataclasses
 import json
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+
+from rapidfuzz import process
 
 from med_jax.core import files
 from med_jax.core.errors import UserError, counted, listed
@@ -50,6 +52,18 @@ class Report:
             if slips[_SLIPS_SHOWN_PER_KIND:]:
                 lines.append(f"  and {len(slips) - _SLIPS_SHOWN_PER_KIND:,} more; --json lists all")
         return lines if self.slips else [*lines, "", "No slips found."]
+
+
+def one_offs(
+    kind: str, lines_of: Mapping[str, list[int]], explained: Container[str]
+) -> Iterator[Slip]:
+    """The names that occur once and are not `explained` otherwise, with the nearest common one."""
+    common = [name for name, lines in lines_of.items() if lines[1:]]
+    for name, lines in lines_of.items():
+        if not lines[1:] and name not in explained:
+            near = process.extractOne(name, common, processor=str.lower, score_cutoff=60)
+            guess = f"; the nearest other is {near[0]}" if near else ""
+            yield Slip(kind, lines, f"{name} occurs only here{guess}")
 
 
 def mixed_spellings(words: Iterable[tuple[int, str]]) -> list[Slip]:

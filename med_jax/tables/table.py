@@ -65,9 +65,12 @@ class Table:
     @functools.cached_property
     def _examples(self) -> list[Example]:
         for row in self.rows:
-            if problem := self.problem_of(row):
-                raise error_at(self.path, row.line, f"{problem}. Correct or remove the row.")
+            self.require_usable(row)
         return [Example(row.query, row.form) for row in self.rows]
+
+    def require_usable(self, row: Row, *, needs_form: bool = True) -> None:
+        if problem := self.problem_of(row, needs_form=needs_form):
+            raise error_at(self.path, row.line, f"{problem}. Correct or remove the row.")
 
     def problem_of(self, row: Row, *, needs_form: bool = True) -> str | None:
         """Why this row cannot be learned from, if it cannot."""
