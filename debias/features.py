@@ -88,10 +88,10 @@ class Features:
         ]
         return np.stack(columns, axis=1)
 
-    def hide(self, ids: np.ndarray, rate: float, rng: np.random.Generator) -> np.ndarray:
-        """Turns this share of the features in [..., kinds] into unknown ones, but not shapes."""
-        kinds = np.arange(self.kinds, dtype=ids.dtype)
-        return np.where((rng.random(ids.shape, np.float32) < rate) & (kinds != _SHAPE), kinds, ids)
+    def to_hide(self, shape: Sequence[int], rate: float, rng: np.random.Generator) -> np.ndarray:
+        """[*shape, kinds]: true for this share of the features, but never for a word's shape."""
+        unlucky = rng.random((*shape, self.kinds), np.float32) < rate
+        return unlucky & (np.arange(self.kinds) != _SHAPE)
 
     def classes(self, ids: np.ndarray) -> np.ndarray:
         """For [words, kinds], a few classes that are cheap to predict. The last is left free."""

@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
-import numpy as np
 import optax
 from jax import Array
 
@@ -28,17 +27,17 @@ class Batch(NamedTuple):
     A label is a distribution scaled by its weight, so a word without one has zeros.
     """
 
-    features: np.ndarray  # [T, B, F]
-    is_word: np.ndarray  # [T, B]
-    classes: np.ndarray  # [T, B]
-    gold: np.ndarray  # [T, gold rows, G]
-    gold_weight: np.ndarray  # []: of the gold term, where the projected term has 1
-    projected: np.ndarray  # [T, projected rows, P]
-    allowed: np.ndarray  # [T, projected rows, G]: 1 for each tag that the word has in gold
-    trust: np.ndarray  # [T, projected rows]: how sure it is that the word has no other tag
+    features: Array  # [T, B, F]
+    is_word: Array  # [T, B]
+    classes: Array  # [T, B]
+    gold: Array  # [T, gold rows, G]
+    gold_weight: Array  # []: of the gold term, where the projected term has 1
+    projected: Array  # [T, projected rows, P]
+    allowed: Array  # [T, projected rows, G]: 1 for each tag that the word has in gold
+    trust: Array  # [T, projected rows]: how sure it is that the word has no other tag
 
 
-def _mean_cross_entropy(logits: Array, labels: np.ndarray) -> Array:
+def _mean_cross_entropy(logits: Array, labels: Array) -> Array:
     return optax.softmax_cross_entropy(logits, labels).sum() / jnp.maximum(labels.sum(), _TINY)
 
 

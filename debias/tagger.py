@@ -62,8 +62,7 @@ class Tagger:
         merges = np.equal.outer(np.array(description.output_tags), np.array(self.tags))
         self._to_output = merges.astype(np.float32) / description.config.ensemble_size
         self._model = build_model(description)
-        groups = ensemble.plan_groups(description.config.ensemble_size)
-        self._parts = ensemble.scatter(weights, groups)
+        self._replicas = ensemble.replicas(weights)
 
     @classmethod
     def load(cls, model_dir: PathLike) -> Self:
@@ -128,14 +127,16 @@ class Tagger:
         features = self.description.features.encode(word_ids.words)
         result = np.zeros((len(stream), len(self.tags)), np.float32)
 
-        def tag_rows(places: np.ndarray) -> None:
+        def tag_rows(job: tuple[np.ndarray, Sequence[tuple[object, Tree]]]) -> None:
+            places, replica = job
             ids = stream[places]
             inputs = features[ids], ids != GAP
-            sums = [summed_probabilities(self._model, part, *inputs) for part in self._parts]
+            sums = [summed_probabilities(self._model, part, *inputs) for _, part in replica]
             result[places] = sum(jax.device_get(sums)) @ self._to_output
 
         positions = _CPU_POSITIONS if devices.on_cpu() else _ACCELERATOR_POSITIONS
-        list(ensemble.parallel_map(tag_rows, pack([len(words) for words in sentences], positions)))
+        batches = pack([len(words) for words in sentences], positions)
+        list(ensemble.parallel_map(tag_rows, zip(batches, itertools.cycle(self._replicas))))
         return result[stream != GAP]
 
 

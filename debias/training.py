@@ -10,6 +10,7 @@ import jax
 from debias.config import PRESETS, Config
 from debias.corpus import MAX_TAGS, UNLABELLED, Corpus
 from debias.description import Description
+from debias.feed import WindowFeed
 from debias.loss import batch_loss
 from debias.model import initial_weights
 from debias.projection import Projection
@@ -48,8 +49,8 @@ def train(
     description, data = prepare(gold, config, projection, tag_map, projected_tag_map)
     task = build_task(description, data, tag_map.apply(dev) if dev and tag_map else dev)
     stored = description.to_store(folder.fingerprint([data.fingerprint(), description.output_tags]))
-    loop.train(task, Path(model_dir), stored, {}, show_progress=show_progress)
-    return Tagger.load(model_dir)
+    weights = loop.train(task, Path(model_dir), stored, {}, show_progress=show_progress)
+    return Tagger(description, weights)
 
 
 def prepare(
@@ -129,6 +130,6 @@ def build_task(description: Description, data: TrainingSet, dev: Corpus | None =
         settings=description.config,
         initialize=initialize,
         loss=functools.partial(batch_loss, model),
-        batch=data.batch,
+        feed=lambda: WindowFeed(data),
         evaluate=evaluate if dev else None,
     )

@@ -106,7 +106,9 @@ def benchmark(options: Options) -> None:
     def train_epoch(number: int) -> float:
         steps = range(number * epoch, (number + 1) * epoch)
         # Some batches are not full, so count the examples that were really there.
-        seen = sum(int(task.batch(0, step).inputs.source.any(axis=1).sum()) for step in steps)
+        seen = sum(
+            int(trainer.feed.batch(0, step).inputs.source.any(axis=1).sum()) for step in steps
+        )
         return members * seen / seconds(trainer.advance, steps)
 
     with peer(python, {"train": examples, "predict": words}) as peer_rate:

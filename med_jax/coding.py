@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from med_jax.core.batching import Selection
-from med_jax.core.ragged import Ragged
+from med_jax.core.ragged import Packed, Ragged
 from med_jax.examples import Example, Query
 
 
@@ -53,10 +53,26 @@ class Encoded(Protocol):
 
 
 class TrainingSet(Protocol):
+    """A batch is a lookup in `tables`, each of whose fields is `Packed`."""
+
     lengths: np.ndarray  # [rows, 2]: of the source and of the target
     origins: np.ndarray  # [rows]: the example that each row was made from
+    tables: Batch
 
-    def batch(self, chosen: Selection, member: int, rng: np.random.Generator) -> Batch: ...
+    def widths(self, source: int, target: int) -> Batch:
+        """What to pad each field to, in a bucket of these lengths."""
+
+    def choose(
+        self, chosen: Selection, member: int, rng: np.random.Generator
+    ) -> tuple[Batch, np.ndarray | None]:
+        """Each field's indices in its table, and any letters [B, S] that replace the source's."""
+
+
+def look_up(indices: Any, tables: Any, widths: Any) -> Any:
+    """The three are alike in their fields. It works on NumPy's arrays and on JAX's."""
+    if isinstance(tables, Packed):
+        return tables.padded(indices, widths)
+    return tables and tables._make(map(look_up, indices, tables, widths))
 
 
 def training_pairs(examples: Sequence[Example], reverse: bool) -> tuple[list[Example], np.ndarray]:

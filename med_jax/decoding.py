@@ -45,8 +45,7 @@ class EnsembleDecoder:
     def __init__(self, model: Med, weights: Tree) -> None:
         self._model = model
         self.size = len(jax.tree.leaves(weights)[0])
-        groups = ensemble.plan_groups(self.size)
-        self._parts = list(zip(groups, ensemble.scatter(weights, groups), strict=True))
+        self._replicas = ensemble.replicas(weights)
 
     def ballots(
         self, encoded: Encoded, beam_size: int, batch_size: int | None = None
@@ -110,10 +109,14 @@ class EnsembleDecoder:
     ) -> Iterator[tuple[Selection, list]]:
         """Yields each batch with what `run` gives for each member."""
         batches = batching.prediction_batches(widths.tolist(), batch_size)
-        jobs = [(batch, group.members, part) for batch in batches for group, part in self._parts]
+        jobs = [
+            (batch, group.members, part)
+            for batch, replica in zip(batches, itertools.cycle(self._replicas))
+            for group, part in replica
+        ]
         results = ensemble.parallel_map(lambda job: run(*job), jobs)
         for batch in batches:
-            yield batch, list(itertools.chain(*itertools.islice(results, len(self._parts))))
+            yield batch, list(itertools.chain(*itertools.islice(results, len(self._replicas[0]))))
 
 
 def _usual_batch_size() -> int:

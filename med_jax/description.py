@@ -5,7 +5,7 @@ import functools
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from med_jax.coding import training_pairs
 from med_jax.config import Config
@@ -13,8 +13,12 @@ from med_jax.core import folder
 from med_jax.edits.alphabet import Alphabet, decompose
 from med_jax.edits.tag_table import TagTable
 from med_jax.examples import Example, Query
+from med_jax.letter_coding import LetterCoding
 from med_jax.symbols import Symbols
 from med_jax.tables.layouts import Layout
+
+if TYPE_CHECKING:
+    from med_jax.edits.coding import EditCoding
 
 _KIND = "med-jax"
 _EXAMPLES = "examples.json"
@@ -61,6 +65,15 @@ class Description:
     @functools.cached_property
     def tag_table(self) -> TagTable:
         return TagTable(self.symbols)
+
+    def coding(self, known: Sequence[Example]) -> "EditCoding | LetterCoding":
+        """`known` are the forms that edits draw on."""
+        if not self.alphabet:
+            return LetterCoding(self.symbols)
+        # It brings in SciPy, which the paper's network and `--help` should not wait for.
+        from med_jax.edits.coding import EditCoding
+
+        return EditCoding(self.config, self.alphabet, self.tag_table, known)
 
     def to_store(self) -> tuple[folder.Description, dict[str, object]]:
         """The content of `model.json`, and of the other files by name."""

@@ -19,33 +19,15 @@ from med_jax.core.files import PathLike
 from med_jax.decoding import EnsembleDecoder
 from med_jax.description import Description
 from med_jax.edits.alphabet import decompose
-from med_jax.edits.coding import EditCoding
-from med_jax.encoder import Sizes
 from med_jax.evaluation import Evaluation, score
 from med_jax.examples import Answer, Example, Query, as_queries
-from med_jax.letter_coding import LetterCoding
-from med_jax.model import Med, initial_weights
+from med_jax.model import build_model, initial_weights
 from med_jax.ranking import Candidate, Search
 from med_jax.screening import find_obstacle, screen
 from med_jax.tree_model import TreeModel
 
 # Words are sorted by length within runs of this many, which bounds the memory in use.
 _WORDS_PER_RUN = 20_000
-
-
-def build_model(description: Description) -> Med:
-    symbols, alphabet = description.symbols, description.alphabet
-    if not alphabet:
-        return Med(description.config, Sizes(symbols.source_count, symbols.target_count))
-    subtags = description.tag_table.id_count
-    sizes = Sizes(alphabet.source_count, alphabet.edit_count, subtags, alphabet.kind_of_id)
-    return Med(description.config, sizes)
-
-
-def build_coding(description: Description, known: Sequence[Example]) -> EditCoding | LetterCoding:
-    if not description.alphabet:
-        return LetterCoding(description.symbols)
-    return EditCoding(description.config, description.alphabet, description.tag_table, known)
 
 
 class Inflector:
@@ -204,7 +186,7 @@ class Inflector:
         return paradigms.Tables(self.description.examples, self.description.symbols)
 
     def _know(self, examples: Sequence[Example]) -> None:
-        self._coding = build_coding(self.description, examples)
+        self._coding = self.description.coding(examples)
         self._attested: dict[object, list[str]] = collections.defaultdict(list)
         for query, form in examples if self.description.config.relatives else ():
             self._attested[self._identity(query)].append(form)

@@ -54,10 +54,15 @@ class _Encoded:
 class LetterTrainingSet:
     def __init__(self, config: Config, coding: LetterCoding, examples: Sequence[Example]) -> None:
         pairs, self.origins = training_pairs(examples, config.reversed_pairs)
-        self._encoded = coding.encode([pair.query for pair in pairs])
-        (self._targets,) = self._encoded.targets(np.arange(len(pairs)), [p.form for p in pairs])
-        self.lengths = np.stack([self._encoded.widths, self._targets.lengths], axis=1)
+        encoded = coding.encode([pair.query for pair in pairs])
+        (targets,) = encoded.targets(np.arange(len(pairs)), [pair.form for pair in pairs])
+        self.lengths = np.stack([encoded.widths, targets.lengths], axis=1)
+        self.tables = Batch(Inputs(encoded.sources.packed), targets.packed)
 
-    def batch(self, chosen: Selection, member: int, rng: np.random.Generator) -> Batch:
-        inputs = self._encoded.inputs(chosen.slots, chosen.widths[0], member)
-        return Batch(inputs, self._targets.padded(chosen.slots, chosen.widths[1]))
+    def widths(self, source: int, target: int) -> Batch:
+        return Batch(Inputs(source), target)
+
+    def choose(
+        self, chosen: Selection, member: int, rng: np.random.Generator
+    ) -> tuple[Batch, None]:
+        return Batch(Inputs(chosen.slots), chosen.slots), None

@@ -16,6 +16,7 @@ from med_jax.config import Config
 from med_jax.core.batching import PAD
 from med_jax.core.ensemble import Tree
 from med_jax.core.layers import BANNED
+from med_jax.description import Description
 from med_jax.edit_decoder import EditDecoder
 from med_jax.encoder import Encoder, Sizes
 from med_jax.letter_decoder import LetterDecoder
@@ -49,6 +50,15 @@ class Med(nn.Module):
     def step(self, context: Tree, state: Tree, previous: Array) -> tuple[Tree, Array]:
         state, logits = self.decoder.step(context, state, previous)
         return state, _sharpened(self.config, logits)
+
+
+def build_model(description: Description) -> Med:
+    symbols, alphabet = description.symbols, description.alphabet
+    if not alphabet:
+        return Med(description.config, Sizes(symbols.source_count, symbols.target_count))
+    subtags = description.tag_table.id_count
+    sizes = Sizes(alphabet.source_count, alphabet.edit_count, subtags, alphabet.kind_of_id)
+    return Med(description.config, sizes)
 
 
 def initial_weights(model: Med, key: Array) -> Any:

@@ -12,55 +12,30 @@ import numpy as np
 
 from med_jax import holdout
 from med_jax.calibration import Calibration
-from med_jax.coding import Batch, TrainingSet
 from med_jax.config import PRESETS, Config
-from med_jax.core import batching, loop
+from med_jax.core import hosts, loop
 from med_jax.core.ensemble import Tree
 from med_jax.core.errors import counted
 from med_jax.core.files import PathLike
 from med_jax.core.trainer import Task
 from med_jax.description import Description
-from med_jax.edits.coding import EditCoding
-from med_jax.edits.training_set import EditTrainingSet
 from med_jax.evaluation import are_right
 from med_jax.examples import Example
-from med_jax.inflector import Inflector, build_coding, build_model
-from med_jax.letter_coding import LetterTrainingSet
+from med_jax.feed import InflectionFeed
+from med_jax.inflector import Inflector
 from med_jax.linking import link_paradigms
-from med_jax.model import batch_loss, initial_weights
+from med_jax.model import batch_loss, build_model, initial_weights
 from med_jax.screening import check_vocabulary, screen
 from med_jax.tables import Table, read_table
 from med_jax.tag_spelling import unify_case
 
 logger = logging.getLogger(__name__)
 
-# A small table is repeated to this size, or most of its batches would be an epoch's short last one.
-_LEAST_EPOCH = 2000
-
 
 def build_task(description: Description, folds: np.ndarray | None = None) -> Task:
-    """`folds` gives each example's fold, which its members leave out until the restart."""
-    config, model = description.config, build_model(description)
-    assert config.steps is not None
-    coding = build_coding(description, description.examples)
-    if isinstance(coding, EditCoding):
-        data: TrainingSet = EditTrainingSet(coding)
-        repeats = -(-_LEAST_EPOCH // len(data.lengths))
-    else:
-        data, repeats = LetterTrainingSet(config, coding, description.examples), 1
-    lengths = np.tile(data.lengths, (repeats, 1))
-    order = batching.TrainingOrder(lengths, config.batch_size, config.steps, config.seed)
-
-    def batch(member: int, step: int) -> Batch:
-        chosen = order.select(member, step)
-        rows = chosen.indices % len(data.lengths)
-        if folds is not None and step < (config.restart_step or 0):
-            rows = rows[folds[data.origins[rows]] != member // holdout.MEMBERS_PER_FOLD]
-        rng = np.random.default_rng([config.seed, member, step])
-        return data.batch(dataclasses.replace(chosen, indices=rows), member, rng)
-
-    initialize = functools.partial(initial_weights, model)
-    return Task(config, initialize, functools.partial(batch_loss, model), batch)
+    model = build_model(description)
+    initialize, loss = (functools.partial(part, model) for part in (initial_weights, batch_loss))
+    return Task(description.config, initialize, loss, lambda: InflectionFeed(description, folds))
 
 
 def train(
@@ -103,12 +78,11 @@ def train(
         task = dataclasses.replace(task, evaluate=score_dev, milestones={steps: calibrate_on_dev})
     elif restart := description.config.restart_step:
         task = dataclasses.replace(task, milestones={restart: calibrate_on_folds})
-    loop.train(task, folder, *description.to_store(), show_progress=show_progress)
-    inflector = Inflector.load(folder)
-    if inflector.estimate:
-        logger.info("%s", inflector.estimate)
-    else:
-        logger.info("No words were held out. To learn what accuracy to expect, give --dev.")
+    weights = loop.train(task, folder, *description.to_store(), show_progress=show_progress)
+    inflector = Inflector(description, weights, Calibration.read(folder))
+    if hosts.is_first():
+        silent = "No words were held out. To learn what accuracy to expect, give --dev."
+        logger.info("%s", inflector.estimate or silent)
     return inflector
 
 

@@ -21,6 +21,13 @@ TINY = dataclasses.replace(
     PRESETS["paper"], embedding_size=6, hidden_size=5, maxout_size=4, ensemble_size=3, batch_size=4
 )
 
+# The real command, but for saving at every report, so that a good part of a run is spent saving.
+EAGER = (
+    "import sys, runpy; from med_jax.core import loop;"
+    "loop._SECONDS_PER_SAVE, loop._STEPS_PER_REPORT = 0, 20;"
+    "runpy.run_module(sys.argv.pop(1), run_name='__main__')"
+)
+
 
 def tiny_model(config=TINY):
     return Med(config, Sizes(11, 6))

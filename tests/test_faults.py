@@ -15,16 +15,10 @@ import pytest
 from debias import Tagger
 from med_jax import Inflector
 from med_jax.core.checkpoints import Checkpoints
-from tests.helpers import assert_refused, flat, toy_rows, write_rows
+from tests.helpers import EAGER, assert_refused, flat, toy_rows, write_rows
 
 ROOT = Path(__file__).parents[1]
 KILLS = int(os.environ.get("KILLS", "3"))
-# The real command, but for saving at every report, so that a good part of a run is spent saving.
-EAGER = (
-    "import sys, runpy; from med_jax.core import loop;"
-    "loop._SECONDS_PER_SAVE, loop._STEPS_PER_REPORT = 0, 20;"
-    "runpy.run_module(sys.argv.pop(1), run_name='__main__')"
-)
 TINY = [
     "--ensemble_size=2",
     "--hidden_size=8",

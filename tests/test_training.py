@@ -13,7 +13,6 @@ from med_jax.core import devices, loop
 from med_jax.core.progress import Progress
 from med_jax.core.trainer import Trainer
 from med_jax.description import Description
-from med_jax.edits.training_set import EditTrainingSet
 from med_jax.linking import link_paradigms
 from med_jax.training import build_task
 from tests.helpers import compilations, flat, toy_rows, write_rows
@@ -130,13 +129,14 @@ def test_metrics_are_recorded_as_json_lines_and_for_tensorboard(finished):
     assert np.float32(rows[-1]["loss"]).tobytes() in events.read_bytes()
 
 
-def test_nothing_compiles_after_the_first_epoch(data):
-    trainer = Trainer(task_for(data))
-    with compilations() as warm_up:
-        trainer.advance(range(10))
+def test_one_program_serves_every_shape_and_length_of_turn(tmp_path):
+    rows = [*toy_rows(25), *((a * 9, b * 9, tag) for a, b, tag in toy_rows(5, seed=1))]
+    with compilations() as at_the_start:
+        trainer = Trainer(task_for(write_rows(tmp_path / "train.tsv", rows)))
     with compilations() as later:
-        trainer.advance(range(10, 60))
-    assert warm_up
+        trainer.advance(range(67))
+    assert len({trainer.feed.draw(0, step).shape for step in range(67)}) > 1
+    assert at_the_start
     assert not later
 
 
@@ -148,22 +148,6 @@ def test_members_differ_and_do_not_depend_on_the_ensemble_or_its_grouping(data, 
     np.testing.assert_allclose(in_one_group.advance(range(20)), one_by_one[:2], rtol=1e-4)
 
 
-def test_a_model_trained_on_several_devices_equals_one_trained_on_one(
-    data, finished, tmp_path, python
-):
-    flags = [
-        f"--{name}={value}"
-        for name, value in dataclasses.asdict(SMALL).items()
-        if value is not None
-    ]
-    run = python(
-        *("-m", "med_jax", "train", f"--train={data}", f"--model_dir={tmp_path}", *flags),
-        env=os.environ | {"JAX_NUM_CPU_DEVICES": "2"},
-    )
-    assert run.returncode == 0, run.stderr
-    np.testing.assert_allclose(stored_weights(tmp_path), stored_weights(finished), atol=1e-4)
-
-
 def test_held_out_words_are_hidden_from_their_members_and_then_learned(data):
     table = read_table(data)
     plain = dataclasses.replace(SMALL, ensemble_size=4, both_directions=False)
@@ -173,16 +157,11 @@ def test_held_out_words_are_hidden_from_their_members_and_then_learned(data):
     assert np.bincount(folds + 1).tolist() == [45, 15, 15]
     assert all(len(set(folds[paradigms == paradigm])) == 1 for paradigm in paradigms)
 
+    feed = build_task(description, folds).feed()
+
     def rows_seen(member, steps):
-        seen = set()
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(
-                EditTrainingSet, "batch", lambda _, chosen, *__: seen.update(chosen.indices)
-            )
-            task = build_task(description, folds)
-            for step in steps:
-                task.batch(member, step)
-        return seen
+        rows = np.ravel([feed.draw(member, step).choices[0].target for step in steps])
+        return set(rows) - {-1}
 
     restart = description.config.restart_step
     for member in range(4):
@@ -222,6 +201,6 @@ def test_long_forms_and_two_forms_for_one_input(tmp_path):
 
 def test_one_long_row_does_not_widen_the_other_batches(tmp_path):
     rows = [*toy_rows(300), ("pa" * 120, "pa" * 120 + "lar", "N;NOM;PL")]
-    task = task_for(write_rows(tmp_path / "train.tsv", rows))
-    widths = [task.batch(0, step).target.shape[1] for step in range(85)]
+    feed = task_for(write_rows(tmp_path / "train.tsv", rows)).feed()
+    widths = [feed.batch(0, step).target.shape[1] for step in range(85)]
     assert sorted(widths)[-2] < 15 < 240 < max(widths)

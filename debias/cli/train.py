@@ -6,7 +6,7 @@ import logging
 from debias.cli.options import CorpusOptions
 from debias.config import Config
 from debias.projection import Projection
-from med_jax.core.settings import required, setting
+from med_jax.core.settings import ClusterOptions, required, setting
 
 logger = logging.getLogger(__name__)
 
@@ -22,7 +22,7 @@ class GoldOptions(CorpusOptions):
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class TrainOptions(GoldOptions):
+class TrainOptions(ClusterOptions, GoldOptions):
     projected: str | None = setting(None, "A file made by `debias project`.")
     model_dir: str = required("The folder to train in.")
 
@@ -38,8 +38,10 @@ def train(options: TrainOptions, config: Config) -> None:
     projection = Projection.read(options.projected) if options.projected else None
 
     from debias import training
+    from med_jax.core import hosts
     from med_jax.core.devices import enable_compilation_cache
 
+    hosts.join(options)
     enable_compilation_cache()
     training.train(
         gold,

@@ -86,7 +86,7 @@ class TrainingOrder:
     def __init__(self, lengths: np.ndarray, batch_size: int, steps: int, seed: int) -> None:
         self._batch_size, self._seed = batch_size, seed
         self._buckets = length_buckets(lengths, steps)
-        self._widths = [tuple(lengths[bucket].max(axis=0).tolist()) for bucket in self._buckets]
+        self.widths = [tuple(lengths[bucket].max(axis=0).tolist()) for bucket in self._buckets]
         self._cached_epoch = functools.lru_cache(maxsize=64)(self._epoch)
         self.steps_per_epoch = sum(-(-len(bucket) // batch_size) for bucket in self._buckets)
 
@@ -101,7 +101,7 @@ class TrainingOrder:
         batches = [
             Selection(shuffled[start : start + size], size, widths)
             for shuffled, widths in zip(
-                map(own.permutation, self._buckets), self._widths, strict=True
+                map(own.permutation, self._buckets), self.widths, strict=True
             )
             for start in range(0, len(shuffled), size)
         ]

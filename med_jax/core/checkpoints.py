@@ -10,7 +10,7 @@ import jax
 import numpy as np
 import orbax.checkpoint as ocp
 
-from med_jax.core.ensemble import Tree
+from med_jax.core.ensemble import Tree, with_member_axis
 from med_jax.core.errors import UserError
 from med_jax.core.folder import DESCRIPTION, fingerprint
 from med_jax.core.settings import TrainingSettings
@@ -32,10 +32,11 @@ class Checkpoints:
     def _manager(self) -> ocp.CheckpointManager:
         options = ocp.CheckpointManagerOptions(
             max_to_keep=1,
-            # `read_only` would do the same for a reader, and log a warning each time.
-            create=self._writable,
+            # `read_only` would log a warning each time.
+            create=False,
             cleanup_tmp_directories=self._writable,
             enable_async_checkpointing=False,
+            multiprocessing_options=_alone(),
         )
         return ocp.CheckpointManager(self._path.resolve(), options=options)
 
@@ -52,6 +53,7 @@ class Checkpoints:
             if jax.tree.leaves(tree)
         }
         try:
+            self._path.mkdir(exist_ok=True)
             with self._manager() as manager:
                 saved = manager.save(step, args=ocp.args.Composite(**items))
             # Orbax needs only that these exist, and writes this machine's paths in them.
@@ -111,10 +113,10 @@ def load_weights(
     return checkpoints.restore(step, "weights", with_member_axis(like, settings.ensemble_size))
 
 
-def with_member_axis(like: Tree, ensemble_size: int) -> Tree:
-    return jax.tree.map(
-        lambda leaf: jax.ShapeDtypeStruct((ensemble_size, *leaf.shape), leaf.dtype), like
-    )
+def _alone() -> ocp.options.MultiprocessingOptions:
+    """Among several processes, Orbax would wait for all of them at each step."""
+    own = jax.process_index()
+    return ocp.options.MultiprocessingOptions(primary_host=own, active_processes={own})
 
 
 def _flatten(tree: Tree) -> dict[str, Tree]:

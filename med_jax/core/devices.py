@@ -17,9 +17,16 @@ def on_cpu() -> bool:
     return jax.default_backend() == "cpu"
 
 
+def shares_cores() -> bool:
+    """Whether the one device is a CPU. Several CPU devices are used as accelerators would be."""
+    return on_cpu() and jax.local_device_count() == 1
+
+
 def describe_devices() -> str:
-    devices = jax.local_devices()
-    return f"{core_count()}-core CPU" if on_cpu() else f"{len(devices)} x {devices[0].device_kind}"
+    devices, processes = jax.local_devices(), jax.process_count()
+    own = f"{len(devices)} x {devices[0].device_kind}"
+    own = f"{core_count()}-core CPU" if shares_cores() else own
+    return f"{processes} processes, this one with {own}" if processes > 1 else own
 
 
 def enable_compilation_cache() -> None:

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 import jax
 import numpy as np
+from jax.sharding import Mesh, NamedSharding, PartitionSpec, Sharding, SingleDeviceSharding
 
 from med_jax.core import devices
 
@@ -19,20 +20,59 @@ Tree = Any
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_ROWS = "rows"
+
 
 @dataclasses.dataclass(frozen=True)
 class Group:
+    """Each of the devices holds all of the members, and takes some rows of each batch."""
+
     members: tuple[int, ...]
-    device: Any
+    devices: tuple[Any, ...]
+
+    def put(self, tree: Tree) -> Tree:
+        return jax.device_put(tree, self.sharding())
+
+    def take(self, stacked: Tree) -> Tree:
+        """The group's part of a NumPy tree of all members, on its devices."""
+        return self.put(jax.tree.map(lambda leaf: leaf[list(self.members)], stacked))
+
+    def sharding(self, *axes: str | None) -> Sharding:
+        if len(self.devices) == 1:
+            return SingleDeviceSharding(self.devices[0])
+        return NamedSharding(Mesh(np.array(self.devices), (_ROWS,)), PartitionSpec(*axes))
+
+    def share_rows(self, batch: Tree, axis: int) -> Tree:
+        """Inside `jit`. XLA pads a number of rows that the devices do not divide."""
+
+        def share(leaf: jax.Array) -> jax.Array:
+            if len(self.devices) == 1 or leaf.ndim <= axis or not leaf.size:
+                return leaf
+            return jax.lax.with_sharding_constraint(leaf, self.sharding(*[None] * axis, _ROWS))
+
+        return jax.tree.map(share, batch)
 
 
-def plan_groups(ensemble_size: int) -> list[Group]:
+def training_groups(members: Sequence[int]) -> list[Group]:
+    """Devices share the members or, if there are more devices, a member's batches."""
     available = jax.local_devices()
-    count = ensemble_size if devices.on_cpu() else min(ensemble_size, len(available))
-    return [
-        Group(tuple(members.tolist()), available[index % len(available)])
-        for index, members in enumerate(np.array_split(np.arange(ensemble_size), count))
-    ]
+    if devices.shares_cores():
+        return [Group((member,), (available[0],)) for member in members]
+    count = min(len(members), len(available))
+    shares = zip(_split(members, count), _split(available, count), strict=True)
+    return [Group(*share) for share in shares]
+
+
+def replicas(stacked: Tree) -> list[list[tuple[Group, Tree]]]:
+    """For each device, a copy of all members, in groups. To predict, devices take turns."""
+    members = range(len(jax.tree.leaves(stacked)[0]))
+    shares = _split(members, len(members) if devices.shares_cores() else 1)
+    groups = [[Group(share, (device,)) for share in shares] for device in jax.local_devices()]
+    return [[(group, group.take(stacked)) for group in of_device] for of_device in groups]
+
+
+def _split(items: Sequence[Item], count: int) -> list[tuple[Item, ...]]:
+    return [tuple(items[n] for n in part) for part in np.array_split(range(len(items)), count)]
 
 
 def stack(members: Sequence[Tree]) -> Tree:
@@ -40,14 +80,8 @@ def stack(members: Sequence[Tree]) -> Tree:
     return jax.tree.map(lambda *leaves: np.stack(leaves), *members)
 
 
-def scatter(stacked: Tree, groups: Sequence[Group]) -> list[Tree]:
-    """Puts each group's part of a NumPy tree on the group's device."""
-
-    def place(group: Group) -> Tree:
-        part = jax.tree.map(lambda leaf: leaf[list(group.members)], stacked)
-        return jax.device_put(part, group.device)
-
-    return [place(group) for group in groups]
+def with_member_axis(like: Tree, size: int) -> Tree:
+    return jax.tree.map(lambda leaf: jax.ShapeDtypeStruct((size, *leaf.shape), leaf.dtype), like)
 
 
 def gather(parts: Sequence[Tree]) -> Tree:
@@ -56,7 +90,9 @@ def gather(parts: Sequence[Tree]) -> Tree:
 
 
 def _workers() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(devices.core_count() if devices.on_cpu() else jax.device_count())
+    # An accelerator's second thread prepares a batch while the first waits for one.
+    count = devices.core_count() if devices.shares_cores() else 2 * jax.local_device_count()
+    return ThreadPoolExecutor(count)
 
 
 def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:

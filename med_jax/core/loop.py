@@ -1,6 +1,7 @@
 """The training loop: resume, advance, evaluate, save."""
 
 import contextlib
+import functools
 import itertools
 import logging
 import signal
@@ -8,14 +9,16 @@ import threading
 import time
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 import jax
 import numpy as np
 
-from med_jax.core import devices
-from med_jax.core.checkpoints import Checkpoints, with_member_axis
+from med_jax.core import devices, hosts
+from med_jax.core.checkpoints import Checkpoints
+from med_jax.core.ensemble import Tree
 from med_jax.core.errors import UserError, counted
-from med_jax.core.folder import DESCRIPTION, Description, claim, refuse_other_model
+from med_jax.core.folder import DESCRIPTION, Description, claim, fingerprint, refuse_other_model
 from med_jax.core.progress import Progress
 from med_jax.core.trainer import Task, Trainer
 from med_jax.core.update import TrainState
@@ -35,62 +38,86 @@ def train(
     extras: Mapping[str, object],
     *,
     show_progress: bool,
-) -> None:
-    """Trains to the last step, from the folder's checkpoint if it has one."""
+) -> Tree:
+    """Trains to the last step, from the folder's checkpoint if it has one; returns the weights."""
     steps, size = task.settings.steps, task.settings.ensemble_size
     assert steps is not None
-    # Without taking the lock, so that many runs can rely on one finished model.
-    if (folder / DESCRIPTION).exists():
-        refuse_other_model(folder, description)
-        if Checkpoints(folder).latest_step() == steps:
-            logger.info("%s is already trained to step %d.", folder, steps)
-            return
-    with claim(folder, description, extras):
-        checkpoints = Checkpoints(folder, writable=True)
-        start = checkpoints.latest_step() or 0
-        if start == steps:  # another run has just finished it
-            return
-        logger.info("Training %s (%s).", counted(size, "member"), devices.describe_devices())
-        state = None
+    _require_one_model(description)
+    checkpoints = Checkpoints(folder)
+
+    def begin() -> np.int32:
+        # Without taking the lock, so that many runs can rely on one finished model.
+        if (folder / DESCRIPTION).exists():
+            refuse_other_model(folder, description)
+        if checkpoints.latest_step() != steps:
+            held.enter_context(claim(folder, description, extras))
+        return np.int32(checkpoints.latest_step() or 0)
+
+    def restore(name: str, like: Tree) -> Tree:
+        return hosts.from_first(lambda: checkpoints.restore(start, name, like), like)
+
+    with contextlib.ExitStack() as held:
+        start, state = int(hosts.from_first(begin, np.int32(0))), None
         if start:
+            like = task.state_shapes(size)
+            weights = restore("weights", like.weights)
+            if start == steps:
+                logger.info("%s is already trained to step %d.", folder, steps)
+                return weights
             logger.info("Resuming from step %d.", start)
-            like = with_member_axis(jax.eval_shape(task.initial_state, 0), size)
-            state = TrainState(
-                *(checkpoints.restore(start, *item) for item in like._asdict().items())
-            )
-        trainer = Trainer(task, state)
-        with contextlib.closing(Progress(folder, start, steps, visible=show_progress)) as progress:
-            _run(task, trainer, range(start, steps), checkpoints, progress)
+            state = TrainState(weights, restore("optimizer", like.optimizer))
+        logger.info("Training %s (%s).", counted(size, "member"), devices.describe_devices())
+        trainer, progress = Trainer(task, state), None
+        if hosts.is_first():
+            progress = Progress(folder, start, steps, visible=show_progress)
+            held.callback(progress.close)
+        _run(task, trainer, range(start, steps), Checkpoints(folder, writable=True), progress)
+        return trainer.state().weights
+
+
+def _require_one_model(description: Description) -> None:
+    digest = fingerprint([description.kind, description.settings, description.data])
+    if len(np.unique(hosts.from_each(np.frombuffer(digest.encode(), np.uint8)), axis=0)) > 1:
+        raise UserError("The processes differ in their data or settings. Give them all the same.")
 
 
 def _run(
-    task: Task, trainer: Trainer, steps: range, checkpoints: Checkpoints, progress: Progress
+    task: Task, trainer: Trainer, steps: range, checkpoints: Checkpoints, progress: Progress | None
 ) -> None:
     per_evaluation = max(_LEAST_STEPS_PER_EVALUATION, steps.stop // _EVALUATIONS)
     per_evaluation -= per_evaluation % _STEPS_PER_REPORT
     stops = {*range(0, steps.stop, _STEPS_PER_REPORT), steps.start, steps.stop, *task.milestones}
+
+    def record(step: int, loss: float, state: Any, *, evaluating: bool, saving: bool) -> None:
+        assert progress is not None
+        metrics = {"loss": loss}
+        if evaluating and task.evaluate:
+            metrics.update(task.evaluate(state.weights))
+        if step in task.milestones:
+            task.milestones[step](state.weights)
+        progress.record(step, metrics)
+        if saving:
+            _check_finite(state.weights, step)
+            # A finished model has no use for the optimiser, which is two thirds of the size.
+            finished = step == steps.stop
+            checkpoints.save(step, {"weights": state.weights} if finished else state._asdict())
+
     saved_at = time.monotonic()
     with _deferred_interrupt() as interrupted:
-        for first, step in itertools.pairwise(
-            sorted(stop for stop in stops if stop >= steps.start)
-        ):
+        for first, step in itertools.pairwise(sorted(s for s in stops if s >= steps.start)):
+            loss = float(trainer.advance(range(first, step)).mean())
+            _check_finite(loss, step)
             finished = step == steps.stop
-            metrics = {"loss": float(trainer.advance(range(first, step)).mean())}
-            _check_finite(metrics["loss"], step)
-            if task.evaluate and (finished or step % per_evaluation == 0):
-                metrics.update(task.evaluate(trainer.state().weights))
-            if step in task.milestones:
-                task.milestones[step](trainer.state().weights)
-            progress.show(step, metrics)
-            progress.record(step, metrics)
-            stopping = interrupted.is_set() and not finished
-            if finished or stopping or time.monotonic() - saved_at > _SECONDS_PER_SAVE:
-                state = trainer.state()
-                _check_finite(state.weights, step)
-                # A finished model has no use for the optimiser, which is two thirds of the size.
-                checkpoints.save(step, {"weights": state.weights} if finished else state._asdict())
-                saved_at = time.monotonic()
-            if stopping:
+            signs = [interrupted.is_set(), time.monotonic() - saved_at > _SECONDS_PER_SAVE]
+            stopping, overdue = hosts.from_each(np.array(signs)).any(axis=0)
+            saving = finished or stopping or overdue
+            evaluating = bool(task.evaluate) and (finished or step % per_evaluation == 0)
+            state = trainer.state() if saving or evaluating or step in task.milestones else None
+            hosts.from_first(
+                functools.partial(record, step, loss, state, evaluating=evaluating, saving=saving)
+            )
+            saved_at = time.monotonic() if saving else saved_at
+            if stopping and not finished:
                 raise KeyboardInterrupt(f"Saved step {step}. Run the same command to resume.")
 
 

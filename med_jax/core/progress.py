@@ -52,12 +52,10 @@ class Progress:
             miniters=1,
         )
 
-    def show(self, step: int, metrics: Mapping[str, float]) -> None:
+    def record(self, step: int, metrics: Mapping[str, float]) -> None:
         self._shown.update({name: f"{value:.4g}" for name, value in metrics.items()})
         self._bar.set_postfix(self._shown, refresh=False)
         self._bar.update(step - self._bar.n)
-
-    def record(self, step: int, metrics: Mapping[str, float]) -> None:
         self._lines.append(json.dumps({"step": step, **metrics}))
         files.write_lines(self._path, self._lines)
         self._events += [

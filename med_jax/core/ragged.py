@@ -4,9 +4,25 @@ import dataclasses
 import functools
 import itertools
 from collections.abc import Sequence
-from typing import Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+
+
+class Packed(NamedTuple):
+    """A `Ragged` as a tree of arrays, which may be JAX's."""
+
+    values: Any
+    starts: Any
+    lengths: Any
+
+    def padded(self, indices: Any, width: int) -> Any:
+        """[*indices.shape, width], cut or filled with zeros. The index -1 gives only zeros."""
+        if not len(self.values):
+            return np.zeros((*indices.shape, width), self.values.dtype)
+        places = np.arange(width).reshape((1,) * indices.ndim + (width,))
+        is_real = places < (self.lengths[indices] * (indices >= 0))[..., None]
+        return self.values.take(self.starts[indices][..., None] + places, mode="clip") * is_real
 
 
 @dataclasses.dataclass(frozen=True)
@@ -29,6 +45,11 @@ class Ragged:
     def grouping(cls, owners: np.ndarray, count: int) -> Self:
         """For each of `count` owners, the places in `owners` that name it."""
         return cls(np.argsort(owners, kind="stable"), np.bincount(owners, minlength=count))
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        values, lengths = zip(*((part.values, part.lengths) for part in parts), strict=True)
+        return cls(np.concatenate(values), np.concatenate(lengths))
 
     def __len__(self) -> int:
         return len(self.lengths)
@@ -70,10 +91,9 @@ class Ragged:
         mirror = self.starts[self.owners] + last - 1 - places
         return self.holding(self.values[np.where(places == last, places, mirror)])
 
+    @property
+    def packed(self) -> Packed:
+        return Packed(self.values, self.starts, self.lengths)
+
     def padded(self, indices: np.ndarray, width: int) -> np.ndarray:
-        """[*indices.shape, width], cut or filled with zeros. The index -1 gives only zeros."""
-        if not len(self.values):
-            return np.zeros((*indices.shape, width), self.values.dtype)
-        places = np.arange(width)
-        is_real = places < np.where(indices < 0, 0, self.lengths[indices])[..., None]
-        return self.values.take(self.starts[indices][..., None] + places, mode="clip") * is_real
+        return self.packed.padded(indices, width)

@@ -1,19 +1,30 @@
 """An ensemble in training: its state on the devices, and the steps that advance it."""
 
 import dataclasses
+import functools
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import jax
 import numpy as np
 
-from med_jax.core import ensemble
+from med_jax.core import devices, ensemble, hosts
 from med_jax.core.ensemble import Group, Tree
+from med_jax.core.feed import Draw, Feed
 from med_jax.core.settings import TrainingSettings
-from med_jax.core.update import Loss, TrainState, build_optimizer, build_train_step, member_keys
+from med_jax.core.update import (
+    Loss,
+    TrainState,
+    Turn,
+    build_optimizer,
+    build_train_steps,
+    member_keys,
+)
 
-# Long enough for a member's weights to stay in a core's cache, short enough to share cores evenly.
-_STEPS_PER_TURN = 10
+# Steps in one dispatch. On a CPU, enough for a member's weights to stay in a core's cache, and few
+# enough to share the cores evenly.
+_CPU_TURN, _ACCELERATOR_TURN = 10, 25
 
 
 @dataclasses.dataclass(frozen=True)
@@ -22,7 +33,7 @@ class Task:
 
     Attributes:
         initialize: random key -> weights.
-        batch: (member, step) -> NumPy arrays, of the same shapes for every member.
+        feed: makes the batches, which a finished model never asks for.
         evaluate: weights of all members -> figures to show and record.
         milestones: for some steps, what to do with the weights of all members once they are
             reached. It is done before any later checkpoint, and may be done again after a crash.
@@ -31,7 +42,7 @@ class Task:
     settings: TrainingSettings
     initialize: Callable[[jax.Array], Tree]
     loss: Loss
-    batch: Callable[[int, int], Tree]
+    feed: Callable[[], Feed]
     evaluate: Callable[[Tree], Mapping[str, float]] | None = None
     milestones: Mapping[int, Callable[[Tree], None]] = dataclasses.field(default_factory=dict)
 
@@ -39,45 +50,77 @@ class Task:
         weights = self.initialize(member_keys(self.settings.seed, member)[0])
         return TrainState(weights, build_optimizer(self.settings).init(weights))
 
+    def state_shapes(self, member_count: int) -> TrainState:
+        return ensemble.with_member_axis(jax.eval_shape(self.initial_state, 0), member_count)
+
 
 class _Runner(NamedTuple):
     group: Group
     state: TrainState
-    losses: tuple[np.ndarray, ...] = ()
+    losses: tuple[jax.Array, ...] = ()
 
 
 class Trainer:
     """Advances all members from `state`, a NumPy tree with a member axis, or from the start."""
 
     def __init__(self, task: Task, state: TrainState | None = None) -> None:
-        size = task.settings.ensemble_size
-        if state is None:
-            # Not under vmap, where the orthogonal initialiser can hang on several CPU devices.
-            state = ensemble.stack(list(map(jax.jit(task.initial_state), range(size))))
-        self._task = task
-        self._train_step = build_train_step(task.loss, task.settings)
-        self._groups = ensemble.plan_groups(size)
-        self._parts = ensemble.scatter(state, self._groups)
+        self._size = task.settings.ensemble_size
+        self._turn = _CPU_TURN if devices.shares_cores() else _ACCELERATOR_TURN
+        groups = ensemble.training_groups(hosts.own_members(self._size))
+        # Groups on the same devices share one copy of the data, and one program.
+        places = {group.devices: group for group in groups}
+        # Compiling the initial weights takes half as long as compiling the steps.
+        with ThreadPoolExecutor(1) as pool:
+            first = pool.submit(lambda: state or _initial_states(task))
+            self.feed = task.feed()
+            programs = ensemble.parallel_map(
+                functools.partial(self._compile, task), places.values()
+            )
+            self._programs = dict(zip(places, programs, strict=True))
+            self._runners = [_Runner(group, group.take(first.result())) for group in groups]
 
     def state(self) -> TrainState:
-        return ensemble.gather(self._parts)
+        own = ensemble.gather([runner.state for runner in self._runners])
+        return hosts.gather_members(own, self._size)
 
     def advance(self, steps: range) -> np.ndarray:
         """Takes these steps, and returns their losses as [members, steps]."""
-        runners = ensemble.take_turns(
-            self._take_turn,
-            [_Runner(*pair) for pair in zip(self._groups, self._parts, strict=True)],
-            [steps[at : at + _STEPS_PER_TURN] for at in range(0, len(steps), _STEPS_PER_TURN)],
-        )
-        self._parts = [runner.state for runner in runners]
-        return ensemble.gather([np.stack(runner.losses, axis=1) for runner in runners])
+        turns = [steps[at : at + self._turn] for at in range(0, len(steps), self._turn)]
+        runners = ensemble.take_turns(self._take_turn, self._runners, turns)
+        self._runners = [runner._replace(losses=()) for runner in runners]
+        losses = ensemble.gather([np.concatenate(runner.losses).T for runner in runners])
+        return hosts.gather_members(losses[:, : len(steps)], self._size)
+
+    def _compile(self, task: Task, group: Group) -> Callable[..., tuple[TrainState, jax.Array]]:
+        steps = build_train_steps(task.loss, self.feed, task.settings, group)
+        tables = group.put(self.feed.tables)
+        state = task.state_shapes(len(group.members))
+        turn = draw_turn(self.feed, group, range(1), self._turn)
+        return functools.partial(steps.lower(tables, state, turn).compile(), tables)
 
     def _take_turn(self, runner: _Runner, steps: range) -> _Runner:
         group, state, earlier = runner
-        members = np.array(group.members, np.int32)
-        losses = []
-        for step in steps:
-            batch = ensemble.stack([self._task.batch(member, step) for member in group.members])
-            state, loss = self._train_step(state, batch, members, np.int32(step))
-            losses.append(loss)
-        return _Runner(group, state, (*earlier, *jax.device_get(losses)))
+        turn = draw_turn(self.feed, group, steps, self._turn)
+        state, losses = self._programs[group.devices](state, turn)
+        # An accelerator works on while the host draws the next turn.
+        if devices.on_cpu():
+            losses.block_until_ready()
+        return _Runner(group, state, (*earlier, losses))
+
+
+def _initial_states(task: Task) -> TrainState:
+    # Not under vmap, where the orthogonal initialiser can hang on several CPU devices.
+    members = range(task.settings.ensemble_size)
+    return ensemble.stack(list(map(jax.jit(task.initial_state), members)))
+
+
+def draw_turn(feed: Feed, group: Group, steps: range, length: int) -> Turn:
+    """A short turn is padded to `length`, to need no program of its own."""
+
+    def draw(step: int) -> Draw:
+        shapes, choices = zip(*(feed.draw(member, step) for member in group.members), strict=True)
+        return Draw(shapes[0], ensemble.stack(choices))
+
+    draws = list(map(draw, steps))
+    padded = ensemble.stack(draws + draws[-1:] * (length - len(steps)))
+    return Turn(padded, np.array(group.members), np.int32(steps.start), np.int32(len(steps)))

@@ -1,12 +1,15 @@
-"""The training step: written for one member, then vmapped and jitted."""
+"""The training step: written for one member, then vmapped, looped and jitted."""
 
+import functools
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jax
+import jax.numpy as jnp
 import optax
 
-from med_jax.core.ensemble import Tree
+from med_jax.core.ensemble import Group, Tree
+from med_jax.core.feed import Draw, Feed
 from med_jax.core.settings import TrainingSettings
 
 # (weights, batch, random key) -> scalar
@@ -19,6 +22,15 @@ _RESTART_HEIGHT = 0.5
 class TrainState(NamedTuple):
     weights: Tree
     optimizer: Tree
+
+
+class Turn(NamedTuple):
+    """Some steps of some members."""
+
+    draws: Draw  # shapes [steps], and choices [steps, members, ...]
+    members: Any  # [members]
+    first: Any  # []: the number of the first step
+    length: Any  # []: how many of the draws to use
 
 
 def build_optimizer(settings: TrainingSettings) -> optax.GradientTransformation:
@@ -54,23 +66,43 @@ def member_keys(seed: int, member: int | jax.Array) -> tuple[jax.Array, jax.Arra
     return initial, noise
 
 
-def build_train_step(
-    loss: Loss, settings: TrainingSettings
-) -> Callable[..., tuple[TrainState, jax.Array]]:
-    """Returns `(state, batch, members, step) -> (state, losses)`, which consumes its `state`.
+def build_train_steps(loss: Loss, feed: Feed, settings: TrainingSettings, group: Group) -> Any:
+    """Returns `(tables, state, turn) -> (state, losses [steps, members])`, as one dispatch.
 
-    All but `step` have a leading member axis. Clipping is inside the `vmap`, so that one member's
+    It consumes its `state` [members, ...]. Clipping is inside the `vmap`, so that one member's
     large gradient does not shrink the others'.
     """
     optimizer = build_optimizer(settings)
 
+    def gradient_in(
+        shape: Any, tables: Tree, weights: Tree, choices: Tree, key: jax.Array
+    ) -> tuple[jax.Array, Tree]:
+        batch = group.share_rows(feed.assemble(tables, choices, shape), feed.row_axis)
+        with jax.default_matmul_precision(settings.precision):
+            return jax.value_and_grad(loss)(weights, batch, key)
+
     def train_step(
-        state: TrainState, batch: Tree, member: jax.Array, step: jax.Array
+        tables: Tree, state: TrainState, draw: Draw, member: jax.Array, step: jax.Array
     ) -> tuple[TrainState, jax.Array]:
         key = jax.random.fold_in(member_keys(settings.seed, member)[1], step)
-        with jax.default_matmul_precision(settings.precision):
-            value, gradient = jax.value_and_grad(loss)(state.weights, batch, key)
+        branches = [functools.partial(gradient_in, shape) for shape in feed.shapes]
+        value, gradient = jax.lax.switch(
+            draw.shape, branches, tables, state.weights, draw.choices, key
+        )
         updates, optimizer_state = optimizer.update(gradient, state.optimizer, state.weights)
         return TrainState(optax.apply_updates(state.weights, updates), optimizer_state), value
 
-    return jax.jit(jax.vmap(train_step, in_axes=(0, 0, 0, None)), donate_argnums=0)
+    # Members share the shape, or the switch would run all its branches.
+    step_all = jax.vmap(train_step, in_axes=(None, 0, Draw(None, 0), 0, None))
+
+    def train_steps(tables: Tree, state: TrainState, turn: Turn) -> tuple[TrainState, jax.Array]:
+        def advance(index: int, carried: tuple[TrainState, jax.Array]) -> tuple[Any, jax.Array]:
+            draw = jax.tree.map(lambda leaf: leaf[index], turn.draws)
+            state, values = step_all(tables, carried[0], draw, turn.members, turn.first + index)
+            return state, carried[1].at[index].set(values)
+
+        losses = jnp.zeros((len(turn.draws.shape), len(turn.members)))
+        return jax.lax.fori_loop(0, turn.length, advance, (state, losses))
+
+    whole = group.sharding()
+    return jax.jit(train_steps, donate_argnums=1, in_shardings=whole, out_shardings=whole)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from med_jax.coding import Hints, Inputs
+from med_jax.coding import Hints, Inputs, look_up
 from med_jax.config import Config
 from med_jax.core.ragged import Ragged
 from med_jax.edits.alphabet import Alphabet, code_points, decompose
@@ -43,15 +43,15 @@ class EncodedEdits:
     """`relatives` may have several rows for each query: all queries' first, then their second…"""
 
     def __init__(self, coding: EditCoding, queries: Sequence[Query], relatives: Relatives) -> None:
-        self._coding, self._similarities = coding, relatives.similarities
+        self._coding = coding
         alphabet, tag_table = coding.alphabet, coding.tag_table
         self.points = code_points([decompose(query.source) for query in queries])
         self._points = self.points, self.points.mirrored()
-        self._sources = tuple(map(alphabet.ids, self._points))
-        self.sources = self._sources[0]
+        ids = list(map(alphabet.ids, self._points))
+        self.sources = ids[0]
         self.spare = alphabet.most_written + _SPARE_LETTERS
-        self._tags = tag_table.encode(query.tag for query in queries)
-        self._source_tags = tag_table.encode(query.source_tag for query in queries)
+        tags = tag_table.encode(query.tag for query in queries)
+        source_tags = tag_table.encode(query.source_tag for query in queries)
 
         # Each distinct pair of a query and a relative is aligned once.
         row, rank = np.nonzero(relatives.entries >= 0)
@@ -59,37 +59,44 @@ class EncodedEdits:
         distinct, script_of_pair = np.unique(pairs, return_inverse=True)
         entry, asker = np.divmod(distinct, max(1, len(queries)))
         sources = self.points.take(asker)
-        self._hints = alphabet.scripts(sources, coding.lexicon.words.take(entry))[:2]
-        self._hint_tags = coding.lexicon.tags.take(entry)
+        scripts = alphabet.scripts(sources, coding.lexicon.words.take(entry))[:2]
+        hint_tags = coding.lexicon.tags.take(entry)
         # A relative further from the source than any training form is no relative.
-        near = self._hints[0].lengths <= sources.lengths + alphabet.most_written
+        near = scripts[0].lengths <= sources.lengths + alphabet.most_written
         self._script_of = np.full(relatives.entries.shape, -1)
         self._script_of[row, rank] = np.where(near[script_of_pair], script_of_pair, -1)
         self.widths = self.points.lengths.copy()
-        np.maximum.at(self.widths, asker[near], self._hints[0].lengths[near])
+        np.maximum.at(self.widths, asker[near], scripts[0].lengths[near])
+
+        count, rows = coding.config.relatives, len(relatives.entries)
+        similarities = Ragged(relatives.similarities.ravel(), np.full(rows, count))
+        hints = Hints(Ragged.joined(scripts).packed, hint_tags.packed, similarities.packed)
+        self._script_count = len(distinct)
+        # Sources and scripts are there twice: as read from the left, then from the right.
+        self.tables = Inputs(
+            Ragged.joined(ids).packed, tags.packed, source_tags.packed, hints if count else None
+        )
+        self._tag_widths = [max(tag_table.width, t.longest) for t in (tags, source_tags, hint_tags)]
+        if not coding.examples[0].query.source_tag:
+            self._tag_widths[1] = 0
 
     def inputs(self, indices: np.ndarray, width: int, member: int) -> Inputs:
-        return self.inputs_with(indices, width, member, indices, width)
+        places = self.places(indices, member, indices)
+        return look_up(places, self.tables, self.field_widths(width, width))
 
-    def inputs_with(
-        self, indices: np.ndarray, width: int, member: int, hint_rows: np.ndarray, hint_width: int
-    ) -> Inputs:
-        """As `inputs`, with these rows of the relatives, their scripts cut at `hint_width`."""
+    def places(self, indices: np.ndarray, member: int, hint_rows: np.ndarray) -> Inputs:
+        """Where these queries are in `tables`, with these rows of the relatives."""
         direction = member % self._coding.directions
         hints = None
         if self._coding.config.relatives:
             scripts = np.where(indices[:, None] < 0, -1, self._script_of[hint_rows])
-            hints = Hints(
-                self._hints[direction].padded(scripts, hint_width),
-                self._hint_tags.padded(scripts, self._width_of(self._hint_tags)),
-                self._similarities[hint_rows],
-            )
-        return Inputs(
-            self._sources[direction].padded(indices, width),
-            self._tags.padded(indices, self._width_of(self._tags)),
-            self._source_tags.padded(indices, self._source_tag_width),
-            hints,
-        )
+            hints = Hints(directed(scripts, direction, self._script_count), scripts, hint_rows)
+        return Inputs(directed(indices, direction, len(self.sources)), indices, indices, hints)
+
+    def field_widths(self, width: int, hint_width: int) -> Inputs:
+        tags, source_tags, hint_tags = self._tag_widths
+        hints = Hints(hint_width, hint_tags, self._coding.config.relatives)
+        return Inputs(width, tags, source_tags, hints)
 
     def spell(self, indices: np.ndarray, outputs: np.ndarray, member: int) -> list[str]:
         direction = member % self._coding.directions
@@ -101,9 +108,7 @@ class EncodedEdits:
         scripts = self._coding.alphabet.scripts(self.points.take(indices), code_points(forms))
         return [script.after(START) for script in scripts[: self._coding.directions]]
 
-    def _width_of(self, tags: Ragged) -> int:
-        return max(self._coding.tag_table.width, tags.longest)
 
-    @property
-    def _source_tag_width(self) -> int:
-        return self._width_of(self._source_tags) if self._coding.examples[0].query.source_tag else 0
+def directed(indices: np.ndarray, direction: int, count: int) -> np.ndarray:
+    """Places in a table of `count` rows for each direction; -1 stays."""
+    return np.where(indices < 0, -1, indices + direction * count)

@@ -3,9 +3,10 @@
 import numpy as np
 
 from med_jax.coding import Batch, training_pairs
-from med_jax.core.batching import PAD, Selection
+from med_jax.core.batching import Selection
+from med_jax.core.ragged import Ragged
 from med_jax.edits.alphabet import CONSONANT, FIRST_LETTER, UNKNOWN, code_points, decompose
-from med_jax.edits.coding import EditCoding, EncodedEdits
+from med_jax.edits.coding import EditCoding, EncodedEdits, directed
 from med_jax.edits.lexicon import Hiding, Relatives
 from med_jax.symbols import START
 
@@ -34,9 +35,10 @@ class EditTrainingSet:
         self._encoded = EncodedEdits(coding, queries, relatives)
         forms = code_points([decompose(pair.form) for pair in pairs])
         forward, backward, kept = alphabet.scripts(self._encoded.points, forms)
-        self._targets = [script.after(START) for script in (forward, backward)]
+        targets = Ragged.joined([forward, backward]).after(START)
+        self.tables = Batch(self._encoded.tables, targets.packed)
         self._kept, self._directions = (kept, kept.mirrored()), coding.directions
-        self.lengths = np.stack([kept.lengths, self._targets[0].lengths], axis=1)
+        self.lengths = np.stack([kept.lengths, targets.lengths[:count]], axis=1)
 
         distinct = ["".join(set(word)) for word in {decompose(query.source) for query in queries}]
         spread = np.bincount(
@@ -49,26 +51,32 @@ class EditTrainingSet:
         chances[UNKNOWN] = _UNKNOWN_SHARE_OF_NOISE * chances.sum() or 1
         self._pool = rng.choice(len(chances), _NOISE_POOL, p=chances / chances.sum())
 
-    def batch(self, chosen: Selection, member: int, rng: np.random.Generator) -> Batch:
-        rows, (width, target_width) = chosen.slots, chosen.widths
+    def widths(self, source: int, target: int) -> Batch:
+        return Batch(self._encoded.field_widths(source, target + _SPARE_HINT_WIDTH), target)
+
+    def choose(
+        self, chosen: Selection, member: int, rng: np.random.Generator
+    ) -> tuple[Batch, np.ndarray]:
+        rows, width, count = chosen.slots, chosen.widths[0], len(self.lengths)
         direction = member % self._directions
         view = np.searchsorted(_VIEW_CHANCES.cumsum()[:-1], rng.random(len(rows)))
-        inputs = self._encoded.inputs_with(
-            rows, width, member, view * len(self.lengths) + rows, target_width + _SPARE_HINT_WIDTH
-        )
-        if inputs.hints:
-            scripts = inputs.hints.scripts
-            scripts[rng.random(scripts.shape[:2]) < _LOSES_ONE_RELATIVE] = PAD
-            scripts[rng.random(len(scripts)) < _LOSES_ALL_RELATIVES] = PAD
-        self._make_up_stems(inputs.source, self._kept[direction].padded(rows, width), rng)
-        return Batch(inputs, self._targets[direction].padded(rows, target_width))
+        places = self._encoded.places(rows, member, view * count + rows)
+        if places.hints:
+            scripts = places.hints.scripts
+            scripts[rng.random(scripts.shape) < _LOSES_ONE_RELATIVE] = -1
+            scripts[rng.random(len(scripts)) < _LOSES_ALL_RELATIVES] = -1
+        source = self.tables.inputs.source.padded(places.source, width)
+        changes = self._made_up_stems(source, self._kept[direction].padded(rows, width), rng)
+        return Batch(places, directed(rows, direction, count)), changes
 
-    def _make_up_stems(
+    def _made_up_stems(
         self, source: np.ndarray, kept: np.ndarray, rng: np.random.Generator
-    ) -> None:
-        """Changes letters that are only copied, which leaves the script as it is."""
+    ) -> np.ndarray:
+        """Other letters for some that are only copied, which leaves the script as it is."""
         strength = 2 * rng.random((len(source), 1))
         noisy = kept & (rng.random(source.shape) < strength * self._noise[source])
         unknown = kept & (rng.random(source.shape) < self._rarity[source])
-        source[noisy] = self._pool[rng.integers(_NOISE_POOL, size=noisy.sum())]
-        source[unknown] = UNKNOWN
+        changes = np.zeros_like(source)
+        changes[noisy] = self._pool[rng.integers(_NOISE_POOL, size=noisy.sum())]
+        changes[unknown] = UNKNOWN
+        return changes

@@ -22,10 +22,18 @@ def test_turns_run_on_every_core_at_once(monkeypatch):
     assert sorted(ensemble.take_turns(lambda *_: barrier.wait(), [0, 0, 0], [0])) == [0, 1, 2]
 
 
-def test_an_accelerator_gets_all_its_members_in_one_group(monkeypatch):
+@pytest.mark.parametrize(
+    ("members", "available", "groups"),
+    [
+        (5, "a", [((0, 1, 2, 3, 4), "a")]),
+        (5, "ab", [((0, 1, 2), "a"), ((3, 4), "b")]),
+        (2, "abcde", [((0,), "abc"), ((1,), "de")]),
+    ],
+)
+def test_accelerators_share_the_members_or_else_their_batches(
+    monkeypatch, members, available, groups
+):
     monkeypatch.setattr(devices, "on_cpu", lambda: False)
-    monkeypatch.setattr(ensemble.jax, "local_devices", lambda: ["first", "second"])
-    assert ensemble.plan_groups(5) == [
-        ensemble.Group((0, 1, 2), "first"),
-        ensemble.Group((3, 4), "second"),
-    ]
+    monkeypatch.setattr(ensemble.jax, "local_devices", lambda: available)
+    planned = ensemble.training_groups(range(members))
+    assert [(group.members, "".join(group.devices)) for group in planned] == groups

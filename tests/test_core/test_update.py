@@ -2,11 +2,14 @@ import dataclasses
 import functools
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 import pytest
 
 from med_jax.core import ensemble
-from med_jax.core.update import TrainState, build_optimizer, build_train_step
+from med_jax.core.feed import Draw, Feed
+from med_jax.core.trainer import draw_turn
+from med_jax.core.update import TrainState, build_optimizer, build_train_steps
 from med_jax.model import batch_loss
 from tests.helpers import TINY, as_batch, flat, random_sequences, random_weights, tiny_model
 from tests.reference import med as reference
@@ -16,18 +19,31 @@ def batch_of(seed):
     return as_batch(random_sequences(11, [3, 1, 5], seed), random_sequences(6, [2, 4, 1], seed))
 
 
+class NumberedBatches(Feed):
+    """Two shapes in turn, with the same content but for padding."""
+
+    tables = ensemble.stack([batch_of(seed) for seed in range(30)])
+    shapes = (0, 2)
+
+    def draw(self, member, step):
+        return Draw(step % 2, 10 * member + step)
+
+    def assemble(self, tables, choices, shape):
+        return jax.tree.map(lambda table: jnp.pad(table[choices], [(0, 0), (0, shape)]), tables)
+
+
 @functools.cache
-def step_for(config):
-    return build_train_step(functools.partial(batch_loss, tiny_model(config)), config)
+def steps_for(config):
+    loss = functools.partial(batch_loss, tiny_model(config))
+    return build_train_steps(loss, NumberedBatches(), config, ensemble.training_groups([0])[0])
 
 
 def train(config, weights, members, steps=3):
-    """The weights of `members`, trained together under one vmap."""
-    optimizer = build_optimizer(config)
+    """The weights of `members`, trained together in one dispatch."""
+    optimizer, feed = build_optimizer(config), NumberedBatches()
     state = ensemble.stack([TrainState(weights[m], optimizer.init(weights[m])) for m in members])
-    for step in range(steps):
-        batch = ensemble.stack([batch_of(10 * member + step) for member in members])
-        state, _ = step_for(config)(state, batch, np.array(members, np.int32), np.int32(step))
+    turn = draw_turn(feed, ensemble.Group(members, ()), range(3), 4)
+    state, _ = steps_for(config)(feed.tables, state, turn._replace(length=np.int32(steps)))
     return [jax.tree.map(lambda x, i=i: np.array(x[i]), state.weights) for i in range(len(members))]
 
 

@@ -7,6 +7,7 @@ import pytest
 
 from debias import PRESETS, Projection, Tagger
 from debias.corpus import parse_corpus
+from debias.feed import WindowFeed
 from debias.loss import Batch, batch_loss
 from debias.model import BiasedTagger, initial_weights
 from debias.projection import ProjectedSentence
@@ -145,8 +146,8 @@ def test_the_first_stage_and_each_method_see_their_own_text():
 
     def batch(step, **changes):
         config = dataclasses.replace(PAPER, steps=100, **changes)
-        made = prepare(gold, config, projection)[1].batch(0, step)
-        return made.gold.shape[1], made.projected.shape[1], pytest.approx(made.gold_weight)
+        made = WindowFeed(prepare(gold, config, projection)[1]).batch(0, step)
+        return made.gold.shape[1], made.projected.shape[1], pytest.approx(float(made.gold_weight))
 
     assert batch(19) == batch(19, method="union") == (1, 0, 1)
     assert batch(20) == batch(20, method="union", pooled_union=False) == (1, 8, 1)
@@ -159,7 +160,7 @@ def test_the_first_stage_and_each_method_see_their_own_text():
 def test_an_unaligned_word_has_the_sentences_frequencies_in_the_papers_recipe(config, soft):
     projection = Projection([ProjectedSentence(["x", "y"], ["B", None], {"A": 3, "B": 1}, 1)])
     data = prepare(parse_corpus("gold", Text("z|A w|B")), config, projection)[1]
-    labels = data.batch(0, data.config.steps - 1).projected[:, 0].tolist()
+    labels = WindowFeed(data).batch(0, data.config.steps - 1).projected[:, 0].tolist()
     start = labels.index([0, 1])
     assert labels[start : start + 3] == [[0, 1], soft, [0, 0]]
 

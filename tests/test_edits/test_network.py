@@ -12,8 +12,8 @@ from med_jax.description import Description
 from med_jax.edits.alphabet import COPY, UNKNOWN
 from med_jax.edits.training_set import EditTrainingSet
 from med_jax.examples import Example, Query
-from med_jax.inflector import build_coding, build_model
-from med_jax.model import batch_loss
+from med_jax.feed import InflectionFeed
+from med_jax.model import batch_loss, build_model
 from med_jax.symbols import END
 from med_jax.tables.layouts import REINFLECTION
 from tests.helpers import assert_gradient, in_float64, random_weights
@@ -26,7 +26,7 @@ TABLES = [("hut", "hüte", "hüten", "huts"), ("tan", "getant", "tante", "ton")]
 TAGS = ["N;SG", "N;PL", "N;PL;DAT", "N;GEN"]
 EXAMPLES = [Example(Query(t[n - 1], TAGS[n], TAGS[n - 1]), t[n]) for t in TABLES for n in range(4)]
 DESCRIPTION = Description.of(EXAMPLES, REINFLECTION, CONFIG)
-MODEL, CODING = build_model(DESCRIPTION), build_coding(DESCRIPTION, EXAMPLES)
+MODEL, CODING = build_model(DESCRIPTION), DESCRIPTION.coding(EXAMPLES)
 
 
 def unpadded(batch):
@@ -51,7 +51,10 @@ def unpadded(batch):
 
 def training_batch(member=0, seed=0, rows=17):
     chosen = Selection(np.arange(16), rows, (9, 16))
-    return EditTrainingSet(CODING).batch(chosen, member, np.random.default_rng(seed))
+    data = EditTrainingSet(CODING)
+    choices = data.choose(chosen, member, np.random.default_rng(seed))
+    batch = InflectionFeed(DESCRIPTION).assemble(data.tables, choices, data.widths(*chosen.widths))
+    return jax.device_get(batch)
 
 
 def test_loss_and_every_weights_gradient_follow_the_equations():
