@@ -6,10 +6,10 @@ from med_jax.core.exports import on_first_use
 
 if TYPE_CHECKING:
     from debias.config import PRESETS, Config
-    from debias.corpus import read_corpus
     from debias.evaluation import evaluate
     from debias.parallel import project
     from debias.projection import Projection
+    from debias.reading import read_corpus
     from debias.tag_maps import TagMap
     from debias.tagger import Tagger
     from debias.training import train
@@ -33,7 +33,7 @@ __all__ = [
 __getattr__ = on_first_use(
     {
         "debias.config": ["PRESETS", "Config"],
-        "debias.corpus": ["read_corpus"],
+        "debias.reading": ["read_corpus"],
         "debias.evaluation": ["evaluate"],
         "debias.parallel": ["project"],
         "debias.projection": ["Projection"],

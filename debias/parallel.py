@@ -7,7 +7,8 @@ from debias.alignment import MAX_ALIGNED_LENGTH, Links, align
 from debias.corpus import UNLABELLED, Corpus, Sentences
 from debias.projection import Projection, project_sentence
 from med_jax.core.errors import UserError, counted, error_at, listed
-from med_jax.core.files import PathLike, Text
+from med_jax.core.files import PathLike
+from med_jax.core.text import Text
 
 logger = logging.getLogger(__name__)
 

@@ -12,7 +12,8 @@ from debias.alignment import Links
 from debias.corpus import UNLABELLED
 from debias.tokenizer import Tokenizer
 from med_jax.core.errors import UserError, error_at
-from med_jax.core.files import PathLike, read_lines, write_lines
+from med_jax.core.files import PathLike, write_lines
+from med_jax.core.text import read_lines
 
 FORMAT_VERSION = 1
 _FORMAT = "debias-projection"

@@ -1,11 +1,11 @@
 """Tables with a word in each row: their cells, and which of these hold the word and its tag."""
 
 import re
-from collections.abc import Sequence
 from typing import NamedTuple
 
-from med_jax.core.files import PathLike, Text
+from med_jax.core.files import PathLike
 from med_jax.core.grid import Grid, split_text, trimmed
+from med_jax.core.text import Text
 
 # Those of Universal Dependencies, and of Petrov, Das and McDonald (2012).
 UNIVERSAL_TAG = re.compile(
@@ -19,17 +19,18 @@ _MOST_TITLE_ROWS, _SAMPLE_ROWS, _SAMPLE_LETTERS = 20, 200, 10_000
 
 
 class Columns(NamedTuple):
-    """Places of columns and rows. `tag` is None where a header names no column of tags."""
+    """Places of columns, and numbers of lines."""
 
     word: int
-    tag: int | None
+    tag: int
     header: int | None
-    first: int  # the first row after any titles and header
+    first: int  # the first line after any titles and header
+    lacks_tag: bool = False  # the header names no column of tags, so `tag` is a new one
 
 
-def find_columns(rows: Sequence[Sequence[str]]) -> Columns:
+def find_columns(grid: Grid) -> Columns:
     """Titles are single cells above a header, or phrases that an empty row sets off from tags."""
-    sample, first = list(map(trimmed, rows[:_SAMPLE_ROWS])), 0
+    sample, first = list(map(trimmed, grid.rows[:_SAMPLE_ROWS])), 0
     for place, cells in enumerate(sample[:_MOST_TITLE_ROWS]):
         names = ["".join(filter(str.isalpha, cell[:100].lower())) for cell in cells]
         word, tag = (
@@ -37,10 +38,12 @@ def find_columns(rows: Sequence[Sequence[str]]) -> Columns:
             for headings in (_WORD_HEADINGS, _TAG_HEADINGS)
         )
         if word is not None and (tag is not None or len(names) > 2):
-            return Columns(word, tag, place, place + 1)
+            line, new = grid.lines[place], max(map(len, grid.rows))
+            return Columns(word, new if tag is None else tag, line, line + 1, tag is None)
         if len(cells) > 1:
             is_set_off = place and not sample[place - 1]
-            first = place if is_set_off and all(" " in r[0] for r in sample[:place] if r) else 0
+            if is_set_off and all(" " in row[0] for row in sample[:place] if row):
+                first = grid.lines[place]
             break
     pairs = [cells for cells in sample if len(cells) == 2]
     left, right = (sum(bool(UNIVERSAL_TAG.fullmatch(p[side])) for p in pairs) for side in (0, 1))
@@ -53,24 +56,29 @@ def looks_like_csv(text: Text) -> bool:
     return 2 * sum(bool(_CSV_ROW.fullmatch(line)) for line in lines) > len(lines)
 
 
-def split_csv(path: PathLike, text: Text) -> Grid:
+def split_csv(path: PathLike, text: Text, *, is_whole: bool) -> Grid:
     """At commas, semicolons or tabs, whichever most lines have."""
     lines = text.lines
-    return split_text(path, text, max(",;\t", key=lambda mark: sum(mark in line for line in lines)))
+    separator = max(",;\t", key=lambda mark: sum(mark in line for line in lines))
+    return split_text(path, text, separator, is_whole=is_whole)
 
 
-def split_plain(path: PathLike, text: Text) -> Grid:
-    """At tabs or, in a line without one, at spaces. A quote is a token, unless all are quoted."""
-    lines = text.lines
-    if all(line.startswith('"') and line.endswith('"') and "\t" in line for line in lines if line):
+def split_plain(path: PathLike, text: Text, head: Text) -> Grid:
+    """At tabs or, in a line without one, at spaces. A quote is a token, unless all are quoted.
+
+    Args:
+        head: the start of the file that `text` is a piece of, or all of it.
+    """
+    sample = list(filter(None, head.lines))
+    if all(line.startswith('"') and line.endswith('"') and "\t" in line for line in sample):
         return split_text(path, text, "\t")
     # Among tabbed lines, one with only spaces is a title or a word that has lost its tag.
-    tabbed = 10 * sum("\t" in line for line in lines) > 7 * sum(map(bool, lines))
+    tabbed = 10 * sum("\t" in line for line in sample) > 7 * len(sample)
 
     def split(line: str) -> list[str]:
-        cells = line.split("\t" if "\t" in line else None)
-        return (
-            [line] if tabbed and "\t" not in line and not line.split(" ")[-1].isupper() else cells
-        )
+        if "\t" in line:
+            return line.split("\t")
+        return [line] if tabbed and not line.split(" ")[-1].isupper() else line.split()
 
-    return Grid(path, list(map(split, lines)), range(1, len(lines) + 1), text=text)
+    rows = list(map(split, text.lines))
+    return Grid(path, rows, text.numbers(len(rows)), text=text)

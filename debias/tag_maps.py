@@ -7,7 +7,8 @@ from typing import Self
 
 from debias.corpus import Corpus
 from med_jax.core.errors import UserError, error_at, listed
-from med_jax.core.files import PathLike, read_lines
+from med_jax.core.files import PathLike
+from med_jax.core.text import read_lines
 
 logger = logging.getLogger(__name__)
 

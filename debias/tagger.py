@@ -8,7 +8,6 @@ from typing import Self
 
 import jax
 import numpy as np
-from tqdm import tqdm
 
 from debias.bias import BiasMatrix
 from debias.corpus import MAX_SENTENCE_LENGTH, Corpus, Sentences
@@ -66,30 +65,35 @@ class Tagger:
 
     @classmethod
     def load(cls, model_dir: PathLike) -> Self:
-        description = Description.read(Path(model_dir))
+        return cls.restore(Path(model_dir), Description.read(Path(model_dir)))
+
+    @classmethod
+    def restore(cls, folder: Path, description: Description) -> Self:
+        """As `load`, for a caller that has read the description already."""
         initialize = functools.partial(initial_weights, build_model(description))
-        return cls(description, load_weights(Path(model_dir), initialize, description.config))
+        return cls(description, load_weights(folder, initialize, description.config))
 
     def tag(self, sentence: str | Sequence[str]) -> list[tuple[str, str]]:
         """(word, tag) pairs for one sentence, given as raw text or as a list of words."""
         words = self._words(sentence)
         return list(zip(words, self.tag_batch([words])[0], strict=True))
 
-    def tag_batch(
-        self, sentences: Iterable[str | Sequence[str]], *, show_progress: bool = False
-    ) -> list[list[str]]:
+    def tag_batch(self, sentences: Iterable[str | Sequence[str]]) -> list[list[str]]:
         """The tags of each sentence's words."""
-        tags, result = np.array(self.tags, object), []
-        for run, probabilities in self._runs(sentences, show_progress):
+        return list(self.stream(sentences))
+
+    def stream(self, sentences: Iterable[str | Sequence[str]]) -> Iterator[list[str]]:
+        """As `tag_batch`, for any number of sentences, in bounded memory."""
+        tags = np.array(self.tags, object)
+        for run, probabilities in self._runs(sentences):
             best = iter(tags[probabilities.argmax(axis=1)].tolist())
-            result += [list(itertools.islice(best, len(words))) for words in run]
-        return result
+            yield from (list(itertools.islice(best, len(words))) for words in run)
 
     def probabilities(self, sentences: Iterable[str | Sequence[str]]) -> list[np.ndarray]:
         """For each sentence, [words, tags] in the order of `tags`: the members' mean."""
         return [
             part
-            for run, probabilities in self._runs(sentences, show_progress=False)
+            for run, probabilities in self._runs(sentences)
             for part in np.split(
                 probabilities, np.cumsum([len(words) for words in run[:-1]], dtype=int)
             )
@@ -111,13 +115,12 @@ class Tagger:
         return sentence
 
     def _runs(
-        self, sentences: Iterable[str | Sequence[str]], show_progress: bool
+        self, sentences: Iterable[str | Sequence[str]]
     ) -> Iterator[tuple[Sentences, np.ndarray]]:
         """Some sentences at a time, with their words' probabilities [words, tags]."""
         if isinstance(sentences, str):
             raise UserError("Expected a list of sentences. For a single one, use Tagger.tag.")
-        bar = tqdm(sentences, unit="sentence", delay=3, disable=not show_progress)
-        remaining = map(self._words, bar)
+        remaining = map(self._words, sentences)
         while run := list(itertools.islice(remaining, _SENTENCES_PER_RUN)):
             yield run, self._word_probabilities(run)
 

@@ -1,9 +1,9 @@
 """Writes a text back in its own format, with new tags."""
 
-from collections.abc import Iterator, Sequence
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
 
 from debias.corpus import SEPARATORS, TAG_COLUMNS, Corpus, Sentences
-from debias.sheets import find_columns
 from med_jax.core import files, spreadsheets
 from med_jax.core.files import PathLike
 from med_jax.core.grid import Grid
@@ -11,13 +11,26 @@ from med_jax.core.grid import Grid
 
 def write_tagged(corpus: Corpus, tags: Sentences, path: PathLike) -> None:
     """Plain text comes back as word|TAG. Any text can be written as CSV or xlsx, by its name."""
-    grid = corpus.grid
+    with tagged_writer(path, corpus) as write:
+        write(corpus, tags)
+
+
+@contextlib.contextmanager
+def tagged_writer(
+    path: PathLike, head: Corpus, *, is_start: bool = True
+) -> Iterator[Callable[[Corpus, Sentences], None]]:
+    """Takes the pieces of the text that starts with `head`, each with its tags."""
+    grid = head.grid
     if files.extension(path) in (".csv", ".xlsx") or (grid and (grid.is_csv or grid.name)):
-        spreadsheets.write_rows(path, _rows(corpus, tags), grid or Grid(corpus.path, [], []))
-    elif corpus.format == "conllu":
-        files.write_bytes(path, corpus.text.replaced(_conllu_lines(corpus, tags)))
+        like = grid or Grid(head.path, [], [])
+        with spreadsheets.row_writer(path, like, is_start=is_start) as write_rows:
+            yield lambda piece, tags: write_rows(_rows(piece, tags))
+    elif head.format == "conllu":
+        with files.byte_writer(path) as write:
+            yield lambda piece, tags: write(piece.text.replaced(_conllu_lines(piece, tags)))
     else:
-        files.write_lines(path, _lines(corpus, tags), mark=corpus.text.is_legacy)
+        with files.line_writer(path, mark=head.text.is_legacy and is_start) as write_lines:
+            yield lambda piece, tags: write_lines(_lines(piece, tags))
 
 
 def _tag_by_line(corpus: Corpus, tags: Sentences) -> dict[int, str]:
@@ -28,30 +41,30 @@ def _tag_by_line(corpus: Corpus, tags: Sentences) -> dict[int, str]:
     }
 
 
-def _with_cell(cells: Sequence[str], place: int, value: str) -> list[str]:
-    return [*cells[:place], *[""] * (place - len(cells)), value, *cells[place + 1 :]]
+def _with_cell(cells: Sequence[str], place: int, value: str, is_new: bool = False) -> list[str]:
+    return [*cells[:place], *[""] * (place - len(cells)), value, *cells[place + (not is_new) :]]
 
 
 def _conllu_lines(corpus: Corpus, tags: Sentences) -> Iterator[str]:
     new, column = _tag_by_line(corpus, tags), TAG_COLUMNS[corpus.tag_column]
-    for number, line in enumerate(corpus.text.lines, 1):
+    for number, line in enumerate(corpus.text.lines, corpus.text.first_line):
         yield (
             "\t".join(_with_cell(line.split("\t"), column, new[number])) if number in new else line
         )
 
 
 def _rows(corpus: Corpus, tags: Sentences) -> list[list[str]]:
-    if not (grid := corpus.grid):
-        rows = [["word", "tag"]]
+    grid, columns = corpus.grid, corpus.columns
+    if not grid or not columns:
+        rows = [["word", "tag"]] if corpus.text.first_line == 1 else []
         for words, new in zip(corpus.words, tags, strict=True):
             rows += [*map(list, zip(words, new, strict=True)), []] if words else []
         return rows
-    new_tags, (_, place, header, _) = _tag_by_line(corpus, tags), find_columns(grid.rows)
-    if place is None:
-        assert header is not None
-        place, new_tags[grid.lines[header]] = max(map(len, grid.rows)), "tag"
+    new_tags = _tag_by_line(corpus, tags)
+    if columns.lacks_tag and columns.header:
+        new_tags[columns.header] = "tag"
     return [
-        _with_cell(row, place, new_tags[line]) if line in new_tags else row
+        _with_cell(row, columns.tag, new_tags[line], columns.lacks_tag) if line in new_tags else row
         for line, row in zip(grid.lines, grid.rows, strict=True)
     ]
 

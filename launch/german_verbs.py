@@ -1,90 +1,148 @@
-"""MED with and without POET on four pairs of German verb forms, after Kann & Schütze (2016).
+"""The German verb experiments of Kann & Schütze (2016): their table, and both learning curves.
 
-The paper's data, CELEX, is licensed. This is an open stand-in built from the complete tables of
-Durrett & DeNero (2013), so its figures are not comparable with the paper's.
-
-python launch/german_verbs.py --tables=DATA/train,DATA/dev,DATA/test --model_dir=runs/verbs \
-    --preset=paper
+python launch/german_verbs.py --flagfile=launch/flags/german-verbs-short.flags \
+    --data_dir=data/german-verbs --work_dir=runs/verbs
 """
 
 import dataclasses
-import random
-import statistics
+import functools
 import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from published import CELEX, show_table
+from verb_folds import PAIRS, Fold, celex_fold, stand_in_folds
 
 import med_jax
+from med_jax.core import files
 from med_jax.core.commands import Command, run_command
-from med_jax.core.devices import enable_compilation_cache
-from med_jax.core.errors import UserError
-from med_jax.core.settings import Settings, required, setting
-from med_jax.examples import Example, Query
-from med_jax.tables import Table
+from med_jax.core.folder import fingerprint
+from med_jax.core.jobs import Figures, Job, JobOptions, run_jobs
+from med_jax.core.settings import setting
+from med_jax.core.summaries import markdown_table, mean_of
 
-
-def finite(person: str, number: str, tense: str, mood: str) -> str:
-    return f"person={person},number={number},tense={tense},mood={mood}"
-
-
-# Each CELEX pair, by its source, with the source and target tags that stand in for it.
-PAIRS = {
-    "13SIA": (
-        finite("1st", "singular", "past", "indicative"),
-        finite("1st", "singular", "present", "subjunctive"),
-    ),
-    "2PIE": (
-        finite("2nd", "plural", "present", "indicative"),
-        finite("1st", "plural", "present", "subjunctive"),
-    ),
-    "2PKE": (finite("2nd", "plural", "present", "subjunctive"), "type=infinitive"),
-    "rP": (finite("2nd", "plural", "present", "indicative"), "type=participle,tense=past"),
-}
-PARTS = {"train": slice(500), "dev": slice(500, 1000), "test": slice(1000, 2000)}
+FULL = 500
+SIZES = (32, 63, 125, 250, FULL)
+THINNED_PAIR = "2PIE"
+STAND_IN = "Our rows are on an open stand-in for CELEX, and not comparable with the paper's."
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class Options(Settings):
-    tables: str = required("The files of complete tables, separated by commas.")
-    model_dir: str = required("The folder to train in.")
-    fold: int = setting(0, "Seed of the split; each pair splits the verbs anew.", at_least=0)
+class Options(JobOptions):
+    data_dir: str | None = setting(None, "The folder of the open tables of German verbs.")
+    celex: str | None = setting(None, "Or CELEX's fold files, as in DIR/{fold}/{pair}.{part}.")
+    folds: int = setting(5, "Folds of the table, numbered from 0.", at_least=1)
+    curve_folds: int = setting(5, "Folds of the learning curves; 0 leaves them out.", at_least=0)
 
 
-def build_fold(paths: list[str], fold: int) -> dict[str, dict[str, list[Example]]]:
-    """The examples of each part and pair."""
-    forms = {query: form for path in paths for query, form in med_jax.read_table(path).examples()}
-    needed = {tag for tags in PAIRS.values() for tag in tags}
-    lemmas = sorted({query.source for query in forms})
-    lemmas = [lemma for lemma in lemmas if all(Query(lemma, tag) in forms for tag in needed)]
-    if len(lemmas) < PARTS["test"].stop:
-        raise UserError(f"Found {len(lemmas)} complete verbs; 2,000 are needed. Give all files.")
-    rng = random.Random(fold)
-    parts: dict[str, dict[str, list[Example]]] = {part: {} for part in PARTS}
-    for name, (source_tag, tag) in PAIRS.items():
-        examples = [
-            Example(
-                Query(forms[Query(lemma, source_tag)], tag, source_tag), forms[Query(lemma, tag)]
-            )
-            for lemma in rng.sample(lemmas, len(lemmas))
-        ]
-        for part, rows in PARTS.items():
-            parts[part][name] = examples[rows]
-    return parts
+class Model(NamedTuple):
+    fold: int
+    sizes: tuple[int, ...]  # training examples of each pair
+
+    @property
+    def name(self) -> str:
+        return f"fold{self.fold}-" + "-".join(map(str, self.sizes))
+
+
+# The models and figures whose mean is one cell of a table, or one point of a curve.
+Cell = list[tuple[Model, str]]
+
+
+def cell(system: str, folds: int, pairs: list[str], size: int, size_of_others: int) -> Cell:
+    """MODEL*TAG has a network for each pair, which sees no other."""
+    others = 0 if system == "MODEL*TAG" else size_of_others
+    return [
+        (
+            Model(fold, tuple(size if name == pair else others for name in PAIRS)),
+            f"{pair}+POET" if system == "MED+POET" else pair,
+        )
+        for fold in range(folds)
+        for pair in pairs
+    ]
+
+
+def train_and_score(data: Fold, model: Model, folder: Path, config: med_jax.Config) -> Figures:
+    sizes = {pair: size for pair, size in zip(PAIRS, model.sizes, strict=True) if size}
+    examples = [example for pair, size in sizes.items() for example in data["train"][pair][:size]]
+    plain = med_jax.train(med_jax.Table.of(examples), folder, config)
+    inflectors = {
+        "": plain,
+        "+POET": med_jax.Inflector(plain.description, plain.weights, poet=True),
+    }
+    return {
+        pair + suffix: inflector.score(data["test"][pair]).accuracy
+        for suffix, inflector in inflectors.items()
+        for pair in sizes
+    }
+
+
+def draw_curves(curves: Mapping[str, Mapping[str, list]], title: str, path: Path) -> None:
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(9, 3.6), layout="constrained")
+    for axes, (name, lines) in zip(figure.subplots(1, 2, sharey=True), curves.items(), strict=True):
+        for system, accuracies in lines.items():
+            axes.plot(SIZES, accuracies, marker="o", label=system)
+        axes.set(title=name, xlabel="training examples of a pair", xscale="log", ylim=(0, 102))
+        axes.set_xticks(SIZES, list(map(str, SIZES)))
+        axes.minorticks_off()
+        axes.legend(loc="lower right")
+    figure.supylabel("test accuracy, %", size="medium")
+    figure.suptitle(title, size="medium")
+    with files.replacing(path) as partial:
+        figure.savefig(partial, format="png", dpi=110)
+
+
+def read_folds(options: Options) -> list[Fold]:
+    count = max(options.folds, options.curve_folds)
+    if options.celex and not options.data_dir:
+        return [celex_fold(options.celex, fold) for fold in range(count)]
+    if options.data_dir and not options.celex:
+        return stand_in_folds(sorted(Path(options.data_dir).glob("[!.]*")), count)
+    raise med_jax.UserError("Give either --data_dir or --celex.")
 
 
 def experiment(options: Options, config: med_jax.Config) -> None:
-    """Train one model on all four pairs, and print its test accuracy with and without POET."""
-    parts = build_fold(options.tables.split(","), options.fold)
-    train, dev = (
-        Table.of([x for pair in parts[part].values() for x in pair], part)
-        for part in ("train", "dev")
-    )
-    enable_compilation_cache()
-    med_jax.train(train, options.model_dir, config, dev=dev)
-    print(f"{'':<10}", *(f"{name:>6}" for name in [*PAIRS, "mean"]))
-    for system, poet in (("MED", False), ("MED+POET", True)):
-        inflector = med_jax.Inflector.load(options.model_dir, poet=poet)
-        accuracies = [inflector.score(examples).accuracy for examples in parts["test"].values()]
-        accuracies.append(statistics.fmean(accuracies))
-        print(f"{system:<10}", *(f"{accuracy:6.2f}" for accuracy in accuracies))
+    """Train or resume all models, and write table.md, curves.md and curves.png."""
+    folds, work, count = read_folds(options), Path(options.work_dir), options.curve_folds
+    table = {
+        system: {pair: cell(system, options.folds, [pair], FULL, FULL) for pair in PAIRS}
+        for system in ("MODEL*TAG", "MED", "MED+POET")
+    }
+    systems = ("MED", "MODEL*TAG")
+    curves = {
+        f"Less of {THINNED_PAIR} alone": {
+            s: [cell(s, count, [THINNED_PAIR], size, FULL) for size in SIZES] for s in systems
+        },
+        "Less of all pairs": {
+            s: [cell(s, count, list(PAIRS), size, size) for size in SIZES] for s in systems
+        },
+    }
+    cells = [one for row in table.values() for one in row.values()]
+    cells += [one for lines in curves.values() for line in lines.values() for one in line]
+
+    def job(model: Model) -> Job:
+        data = folds[model.fold]
+        run = functools.partial(train_and_score, data, model, work / model.name, config)
+        return Job(model.name, run, fingerprint([data, vars(config)]))
+
+    models = dict.fromkeys(model for one in cells for model, _ in one)
+    outcome = run_jobs(list(map(job, models)), options)
+
+    def mean(one: Cell) -> float | None:
+        return mean_of([outcome.figures.get(model.name, {}).get(key) for model, key in one])
+
+    note = "" if options.celex else STAND_IN
+    ours = {system: {p: mean(one) for p, one in row.items()} for system, row in table.items()}
+    show_table(options.work_dir, list(PAIRS), {**ours, **CELEX}, note)
+    if count:
+        points = {n: {s: list(map(mean, c[s])) for s in systems} for n, c in curves.items()}
+        rows = {f"{name}: {s}": lines[s] for name, lines in points.items() for s in systems}
+        files.write_lines(work / "curves.md", markdown_table(list(map(str, SIZES)), rows))
+        title = "CELEX" if options.celex else "An open stand-in for CELEX"
+        draw_curves(points, f"{title}; folds: {count}", work / "curves.png")
+    outcome.require_success()
 
 
 if __name__ == "__main__":

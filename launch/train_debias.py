@@ -1,69 +1,130 @@
-"""Tagging experiments on the CPU, GPU or TPU that JAX finds: project, train and score.
+"""The tagger on many languages, beside the figures of Fang & Cohn (2016), with heat maps of A.
 
-python launch/train_debias.py --data_dir=DATA --work_dir=runs/pos --languages=de,mg --name=first
+python launch/train_debias.py --flagfile=launch/flags/tagging-languages.flags --preset=paper \
+    --data_dir=DATA --work_dir=runs/pos --name=paper
 
 DATA has a folder for each language L, with `gold1000.*`, `dev.*`, `test.*`, `parallel.en*` and
 `parallel.L*`; `en/train.*`; and `tagmaps/upos.map`, or `tagmaps/L.map` where L has its own tags.
 """
 
 import dataclasses
-import json
-import statistics
+import functools
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
+from published import TAGGING, show_table
+
 import debias
-from debias.cli.run import RunOptions, make_projection
+from debias.cli.run import RunOptions, make_projection, train_source_model
+from med_jax.core import files
 from med_jax.core.commands import Command, run_command
 from med_jax.core.errors import UserError
-from med_jax.core.settings import Settings, required, setting
+from med_jax.core.folder import fingerprint
+from med_jax.core.jobs import Figures, Job, JobOptions, run_jobs
+from med_jax.core.settings import required, setting
+
+ROWS = {"annotated": "Annotated", "projected": "Projected", "union": "Ann+Proj", "debias": "Debias"}
+NOTE = "The paper's rows are on other corpora, and not comparable with ours."
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class Options(Settings):
+class Options(JobOptions):
     data_dir: str = required("The folder of all languages.")
-    work_dir: str = required("The folder for models and projections, which experiments share.")
     languages: str = required("The languages' folders, separated by commas.")
-    name: str = required("The name of this experiment's model folders.")
+    name: str = required(
+        "The name of this recipe. Recipes share the source models and projections."
+    )
+    methods: str = setting(",".join(ROWS), "The table's rows, in place of --method.")
+    penn: str = setting("", "The languages that also get Debias from Penn Treebank tags.")
     part: str = setting("dev", "The file to score.", choices=("dev", "test"))
 
+    def find(self, language: str, pattern: str) -> str:
+        folder = Path(self.data_dir, language)
+        if not (paths := sorted(folder.glob(pattern))):
+            raise UserError(f"{folder} has no file {pattern}. Check --data_dir and --languages.")
+        return str(paths[0])
 
-def find(folder: Path, pattern: str) -> str:
-    if not (paths := sorted(folder.glob(pattern))):
-        raise UserError(f"{folder} has no file {pattern}. Check --data_dir and --languages.")
-    return str(paths[0])
+    def chain(self, language: str, column: str) -> RunOptions:
+        return RunOptions(
+            gold=self.find(language, "gold1000.*"),
+            source=self.find(language, "parallel.en*"),
+            target=self.find(language, f"parallel.{language}*"),
+            source_gold=self.find("en", "train.*"),
+            source_tag_column=column,
+            work_dir=str(Path(self.work_dir, f"{language}-{column}")),
+        )
+
+    def source_model(self, column: str) -> Path:
+        return Path(self.work_dir, f"en-{column}")
+
+
+def train_source(options: Options, language: str, column: str) -> Figures:
+    train_source_model(options.chain(language, column), options.source_model(column))
+    return {}
+
+
+def project(options: Options, language: str, column: str) -> Figures:
+    make_projection(options.chain(language, column), options.source_model(column))
+    return {}
+
+
+def train_and_score(
+    config: debias.Config, name: str, options: Options, language: str, column: str
+) -> Figures:
+    maps, chain = Path(options.data_dir, "tagmaps"), options.chain(language, column)
+    universal, own_map = debias.TagMap.read(maps / "upos.map"), maps / f"{language}.map"
+    tag_map = debias.TagMap.read(own_map) if own_map.exists() else universal
+    held_out = tag_map.apply(debias.read_corpus(options.find(language, f"{options.part}.*")))
+    # A can work on fine projected tags, but the paper's does so only for the Penn variant.
+    keeps_fine = config.method == "debias" and (config.fine_tags or column == "xpos")
+    tagger = debias.train(
+        debias.read_corpus(chain.gold),
+        Path(options.work_dir, name),
+        config,
+        projection=debias.Projection.read(Path(chain.work_dir, "projected.jsonl")),
+        tag_map=tag_map,
+        projected_tag_map=None if keeps_fine else universal,
+    )
+    if config.method == "debias":
+        tagger.bias_matrix().draw(Path(options.work_dir, f"{name}.png"))
+    return {"accuracy": tagger.score(held_out).accuracy or 0.0}
 
 
 def experiment(options: Options, config: debias.Config) -> None:
-    """Train or resume a tagger for each language, and print their accuracies as JSON."""
-    data, work = Path(options.data_dir), Path(options.work_dir)
-    universal = debias.TagMap.read(data / "tagmaps" / "upos.map")
-    accuracies = {}
-    for language in options.languages.split(","):
-        folder, own_map = data / language, data / "tagmaps" / f"{language}.map"
-        tag_map = debias.TagMap.read(own_map) if own_map.exists() else universal
-        held_out = tag_map.apply(debias.read_corpus(find(folder, f"{options.part}.*")))
-        chain = RunOptions(
-            gold=find(folder, "gold1000.*"),
-            source=find(folder, "parallel.en*"),
-            target=find(folder, f"parallel.{language}*"),
-            source_gold=find(data / "en", "train.*"),
-            work_dir=str(work / language),
-        )
-        projected = make_projection(chain, source_model=work / "en")
-        # Only the default's A works on the fine projected tags; all else needs the universal ones.
-        keeps_fine = config.fine_tags and config.method == "debias"
-        tagger = debias.train(
-            debias.read_corpus(chain.gold),
-            work / language / options.name,
-            config,
-            projection=debias.Projection.read(projected),
-            tag_map=tag_map,
-            projected_tag_map=None if keeps_fine else universal,
-        )
-        accuracies[language] = tagger.score(held_out).accuracy or 0.0
-    accuracies["mean"] = statistics.fmean(accuracies.values())
-    print(json.dumps({name: round(value, 2) for name, value in accuracies.items()}))
+    """Train or resume the taggers, and write table.md and a picture of each A."""
+    languages, methods = options.languages.split(","), options.methods.split(",")
+    configs = {method: dataclasses.replace(config, method=method) for method in methods}
+    # (row, language) -> the recipe, and the column of the English tags.
+    runs = {(ROWS[m], language): (configs[m], "upos") for m in methods for language in languages}
+    for language in filter(languages.__contains__, options.penn.split(",")):
+        runs["Debias, Penn tags", language] = dataclasses.replace(config, method="debias"), "xpos"
+
+    def job(
+        name: str, work: Callable[..., Figures], language: str, column: str, *more: object
+    ) -> Job:
+        folders = {"en", "tagmaps"} | (set() if work is train_source else {language})
+        paths = sorted(path for f in folders for path in Path(options.data_dir, f).glob("*.*"))
+        origin = fingerprint([list(map(files.digest, paths)), *more])
+        return Job(name, functools.partial(work, options, language, column), origin)
+
+    sides = list(dict.fromkeys((language, column) for (_, language), (_, column) in runs.items()))
+    sources = {column: job(f"en-{column}", train_source, one, column) for one, column in sides}
+    projections = [job("-".join(side), project, *side) for side in sides]
+    for stage in (list(sources.values()), projections):
+        # Every shard needs all of these.
+        run_jobs(stage, dataclasses.replace(options, shard="0/1"))
+    jobs = {}
+    for (row, language), (recipe, column) in runs.items():
+        name = f"{language}-{column}-{options.name}-{recipe.method}"
+        work = functools.partial(train_and_score, recipe, name)
+        jobs[row, language] = job(name, work, language, column, vars(recipe), options.part)
+    outcome = run_jobs(list(jobs.values()), options)
+    ours: dict[str, dict[str, float | None]] = {row: {} for row, _ in jobs}
+    for (row, language), (name, *_) in jobs.items():
+        ours[row][language] = outcome.figures.get(name, {}).get("accuracy")
+    show_table(options.work_dir, languages, {**ours, **TAGGING}, NOTE)
+    outcome.require_success()
 
 
 if __name__ == "__main__":

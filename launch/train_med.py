@@ -11,6 +11,7 @@ from pathlib import Path
 
 import med_jax
 from med_jax.cli.train import TrainOptions
+from med_jax.core import hosts
 from med_jax.core.commands import Command, run_command
 from med_jax.core.devices import enable_compilation_cache
 from med_jax.core.files import plain_or_gzipped
@@ -32,8 +33,11 @@ def experiment(options: Options, config: med_jax.Config) -> None:
     names = {"train": options.train, "dev": options.dev, "test": options.test}
     tables = {part: options.read(options.locate(name)) for part, name in names.items() if name}
     held_out = {part: table.examples() for part, table in tables.items() if part != "train"}
+    hosts.join(options)
     enable_compilation_cache()
     inflector = med_jax.train(tables["train"], options.model_dir, config, dev=tables.get("dev"))
+    if not hosts.is_first():
+        return
     results = {}
     for part, examples in held_out.items():
         screen(tables[part].queries, inflector.description.symbols)

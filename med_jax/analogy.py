@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import poet
+from med_jax.edits.alphabet import decompose
 from med_jax.examples import Answer, Example, Query
 from med_jax.symbols import Symbols
 from poet.tags import Subtags
@@ -28,7 +29,12 @@ class _Bridge(NamedTuple):
 
 
 class Analogies:
-    def __init__(self, examples: Sequence[Example], symbols: Symbols) -> None:
+    def __init__(
+        self, examples: Sequence[Example], symbols: Symbols, given: Sequence[Example]
+    ) -> None:
+        self._given = collections.defaultdict(list)
+        for cell in given:
+            self._given[decompose(cell.query.source)].append(cell)
         self._respell, self._arrange = symbols.spelling.respell, symbols.arrange
         # The form in each cell, by the word whose table it is.
         self._columns: dict[Subtags, dict[str, str]] = collections.defaultdict(dict)
@@ -37,9 +43,9 @@ class Analogies:
             self._columns[self._arrange(source_tag)][source] = source
         self._bridge = functools.lru_cache(maxsize=4096)(self._find_bridge)
 
-    def revise(self, query: Query, answer: Answer, given: Sequence[Example]) -> Answer:
+    def revise(self, query: Query, answer: Answer) -> Answer:
         """`answer`, unless the given cell that best predicts it clearly points to another."""
-        if not given:
+        if not (given := self._given.get(decompose(query.source))):
             return answer
         source, tag, source_tag = query
         known = [(source_tag, source), *((other.query.tag, other.form) for other in given)]

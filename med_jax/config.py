@@ -3,6 +3,7 @@
 import dataclasses
 from typing import Self
 
+from med_jax.core.errors import UserError
 from med_jax.core.settings import TrainingSettings, setting
 
 # What suits 100 examples, and the power of the data's size with which it changes.
@@ -12,6 +13,7 @@ _STEM_NOISE = 0.2, -0.3
 # Learning rate × weight decay × steps: how often over the run the weights are forgotten.
 _FORGETTING = 4
 _SHARE_BEFORE_RESTART = 0.75
+_FORMS_PER_RUN = 20_000
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -78,6 +80,25 @@ class Config(TrainingSettings):
     def restart_step(self) -> int | None:
         """Words that were held back join the others at this step."""
         return int(_SHARE_BEFORE_RESTART * self.steps) if self.hold_out and self.steps else None
+
+
+@dataclasses.dataclass(frozen=True)
+class Search:
+    """What is asked of a trained model. None leaves a size to the model or the device."""
+
+    count: int = 1
+    beam_size: int | None = None
+    batch_size: int | None = None
+    rated: bool = True  # if not, scores that the choice does not need are left out
+
+    def __post_init__(self) -> None:
+        if any(n is not None and n < 1 for n in (self.count, self.beam_size, self.batch_size)):
+            raise UserError("count, beam_size and batch_size must be at least 1.")
+
+    @property
+    def words_per_run(self) -> int:
+        """Words are sorted by length within runs of this many, which bounds the memory in use."""
+        return max(1, _FORMS_PER_RUN // max(self.count, self.beam_size or 1))
 
 
 PRESETS = {

@@ -1,33 +1,28 @@
 """A trained ensemble, ready to inflect."""
 
-import collections
 import copy
 import functools
-from collections.abc import Iterable, Sequence
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Self
-
-from tqdm import tqdm
 
 from med_jax import paradigms, ranking
 from med_jax.analogy import Analogies
 from med_jax.calibration import Calibration, Estimate
+from med_jax.config import Search
 from med_jax.core.checkpoints import load_weights
 from med_jax.core.ensemble import Tree
 from med_jax.core.errors import UserError
 from med_jax.core.files import PathLike
 from med_jax.decoding import EnsembleDecoder
 from med_jax.description import Description
-from med_jax.edits.alphabet import decompose
-from med_jax.evaluation import Evaluation, score
+from med_jax.evaluation import Evaluation, are_right, score
 from med_jax.examples import Answer, Example, Query, as_queries
 from med_jax.model import build_model, initial_weights
-from med_jax.ranking import Candidate, Search
-from med_jax.screening import find_obstacle, screen
-from med_jax.tree_model import TreeModel
-
-# Words are sorted by length within runs of this many, which bounds the memory in use.
-_WORDS_PER_RUN = 20_000
+from med_jax.ranking import Candidate
+from med_jax.revision import Reviser
+from med_jax.screening import UnknownSubtags, find_obstacle, refuse_other_kind
 
 
 class Inflector:
@@ -47,17 +42,18 @@ class Inflector:
         poet: bool = False,
     ) -> None:
         self.description, self.weights = description, weights
-        self._calibration = calibration or Calibration()
+        self._calibration, self._poet = calibration or Calibration(), poet
         self._decoder = EnsembleDecoder(build_model(description), weights)
-        examples, symbols = description.examples, description.symbols
-        self._trees = TreeModel.from_examples(examples, symbols) if poet else None
-        self._know(examples)
+        self._know(description.examples)
 
     @classmethod
     def load(cls, model_dir: PathLike, *, poet: bool = False) -> Self:
         """With `poet`, answers are corrected by the edit trees of the training data."""
-        folder = Path(model_dir)
-        description = Description.read(folder)
+        return cls.restore(Path(model_dir), Description.read(Path(model_dir)), poet=poet)
+
+    @classmethod
+    def restore(cls, folder: Path, description: Description, *, poet: bool = False) -> Self:
+        """As `load`, for a caller that has read the description already."""
         initialize = functools.partial(initial_weights, build_model(description))
         weights = load_weights(folder, initialize, description.config)
         return cls(description, weights, Calibration.read(folder), poet=poet)
@@ -93,27 +89,18 @@ class Inflector:
         beam_size: int | None = None,
         batch_size: int | None = None,
         probabilities: bool = True,
-        show_progress: bool = False,
     ) -> list[list[Answer]]:
         """Up to `count` forms for each query, best first, each with its chance of being right.
 
         Without `probabilities` these are None, which saves time where members vote by majority.
         """
-        if min(count, 1 if beam_size is None else beam_size, batch_size or 1) < 1:
-            raise UserError("count, beam_size and batch_size must be at least 1.")
-        asked = as_queries(queries)
-        screen(asked, self.description.symbols)
-        search = Search(count, beam_size, batch_size, scored=probabilities or count > 1)
-        answers = []
-        hidden = not show_progress or len(asked) <= _WORDS_PER_RUN
-        with tqdm(total=len(asked), unit="word", disable=hidden) as bar:
-            for start in range(0, len(asked), _WORDS_PER_RUN):
-                run = asked[start : start + _WORDS_PER_RUN]
-                answers += self._answers(run, search)
-                bar.update(len(run))
-        if probabilities:
-            return answers
-        return [[Answer(answer.form) for answer in of_word] for of_word in answers]
+        return list(self._stream(queries, Search(count, beam_size, batch_size, probabilities)))
+
+    def stream(self, queries: Iterable[str | tuple[str, ...]]) -> Iterator[Answer]:
+        """An answer for each of any number of queries, in bounded memory. Its form may be ""."""
+        return (
+            answers[0] if answers else Answer("") for answers in self._stream(queries, Search())
+        )
 
     def paradigm(
         self, lemma: str, pos: str | None = None, *, source_tag: str = ""
@@ -143,26 +130,47 @@ class Inflector:
             informed = copy.copy(self)
             informed._know([*self.description.examples, *given])
         found = iter(informed.nbest([row.query for row in rows if not row.form], 1))
-        analogies = Analogies(self.description.examples, self.description.symbols)
-        given_of = collections.defaultdict(list)
-        for row in given:
-            given_of[decompose(row.query.source)].append(row)
+        analogies = Analogies(self.description.examples, self.description.symbols, given)
 
         def fill(query: Query, answers: list[Answer]) -> Answer:
-            if not answers or self._identity(query) in informed._attested:
+            if not answers or informed._reviser.attested(query):
                 return [*answers, Answer("")][0]
-            return analogies.revise(query, answers[0], given_of[decompose(query.source)])
+            return analogies.revise(query, answers[0])
 
         return [Answer(form) if form else fill(query, next(found)) for query, form in rows]
 
     def score(self, gold: Sequence[Example]) -> Evaluation:
         """Scores the answers to `gold`'s queries, and their probabilities."""
         queries = [example.query for example in gold]
-        return score(gold, dict(zip(queries, self._answers(queries, Search()), strict=True)))
+        return score(gold, dict(zip(queries, self.answers(queries, Search()), strict=True)))
+
+    def member_accuracies(self, gold: Sequence[Example]) -> list[float]:
+        """The percentage of `gold` that each member gets right by its own search."""
+        usable = [example for example in gold if not self._obstacle(example.query)]
+        if not usable:
+            return [0.0] * self._decoder.size
+        encoded = self._coding.encode([example.query for example in usable])
+        ballots = self._decoder.ballots(encoded, self.description.config.beam_size)
+        return [
+            100 * sum(are_right(usable, [form for (form, _), *_ in of_member])) / len(gold)
+            for of_member in zip(*ballots, strict=True)
+        ]
 
     def explain_silence(self, query: Query) -> str:
         """Why a query that got no answer got none."""
         return self._obstacle(query) or "no member brought the word to an end"
+
+    def answers(self, queries: Sequence[Query], search: Search) -> list[list[Answer]]:
+        """As `nbest`, for a caller that screens the queries itself."""
+        lists = []
+        for query, candidates in zip(queries, self.candidates(queries, search), strict=True):
+            answers = []
+            if candidates:
+                chances = self._calibration.probabilities([score for _, score in candidates])
+                answers = list(map(Answer, (form for form, _ in candidates), chances))
+                answers = self._reviser.revise(query, answers)[: search.count]
+            lists.append(answers if search.rated else [Answer(form) for form, _ in answers])
+        return lists
 
     def candidates(
         self, queries: Sequence[Query], search: Search | None = None
@@ -187,44 +195,19 @@ class Inflector:
 
     def _know(self, examples: Sequence[Example]) -> None:
         self._coding = self.description.coding(examples)
-        self._attested: dict[object, list[str]] = collections.defaultdict(list)
-        for query, form in examples if self.description.config.relatives else ():
-            self._attested[self._identity(query)].append(form)
+        self._reviser = Reviser(self.description, examples, poet=self._poet)
 
-    def _identity(self, query: Query) -> object:
-        arrange = self.description.symbols.arrange
-        return decompose(query.source), arrange(query.tag), arrange(query.source_tag)
-
-    def _answers(self, queries: Sequence[Query], search: Search) -> list[list[Answer]]:
-        lists = []
-        for query, candidates in zip(queries, self.candidates(queries, search), strict=True):
-            answers = []
-            if candidates:
-                chances = self._calibration.probabilities([score for _, score in candidates])
-                answers = list(map(Answer, (form for form, _ in candidates), chances))
-                answers = self._revised(query, answers)
-            lists.append(answers[: search.count])
-        return lists
-
-    def _revised(self, query: Query, answers: list[Answer]) -> list[Answer]:
-        """Puts first what the training data says for this very query, or else POET's correction."""
-        seed = self.description.config.seed
-        if self._attested and (forms := self._attested.get(self._identity(query))):
-            counts = collections.Counter(forms).most_common()
-            attested = [Answer(form, count / len(forms)) for form, count in counts]
-            answers = attested + [Answer(form, 0.0) for form, _ in answers]
-        elif self._trees and (fix := self._trees.correct(query, answers[0].form, seed)):
-            answers = [
-                answers[0]._replace(form=fix.form),
-                Answer(answers[0].form, 0.0),
-                *answers[1:],
-            ]
-        if len(answers) == 1:
-            return answers
-        first: dict[str, Answer] = {}
-        for answer in answers:
-            first.setdefault(decompose(answer.form), answer)
-        return list(first.values())
+    def _stream(
+        self, queries: Iterable[str | tuple[str, ...]], search: Search
+    ) -> Iterator[list[Answer]]:
+        remaining, unknown = iter(queries), UnknownSubtags(self.description.symbols)
+        runs = iter(lambda: as_queries(itertools.islice(remaining, search.words_per_run)), [])
+        for number, run in enumerate(runs):
+            if not number:
+                refuse_other_kind(run, self.description.symbols)
+            unknown.count(run)
+            yield from self.answers(run, search)
+        unknown.warn()
 
     def _obstacle(self, query: Query, form: str = "") -> str | None:
         if obstacle := find_obstacle(query, self.description.symbols, form):

@@ -1,6 +1,5 @@
 """The ensemble's forms for each query, best first, with the log-probability that all give them."""
 
-import dataclasses
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -9,7 +8,7 @@ import numpy as np
 
 from med_jax import voting
 from med_jax.coding import Encoded
-from med_jax.config import Config
+from med_jax.config import Config, Search
 from med_jax.decoding import EnsembleDecoder
 from med_jax.voting import Ballot
 
@@ -24,14 +23,6 @@ class Candidate(NamedTuple):
     score: float  # the mean of the members' log-probabilities
 
 
-@dataclasses.dataclass(frozen=True)
-class Search:
-    count: int = 1
-    beam_size: int | None = None
-    batch_size: int | None = None
-    scored: bool = True  # if not, scores that the choice does not need are left at zero
-
-
 def rank(
     config: Config, decoder: EnsembleDecoder, encoded: Encoded, search: Search
 ) -> list[list[Candidate]]:
@@ -44,7 +35,7 @@ def rank(
             voting.rank_by_majority(votes, config.seed, question.tolist())[:1]
             for votes, question in zip(ballots, questions, strict=False)
         ]
-        if not search.scored:
+        if not search.rated and search.count == 1:
             return [[Candidate(form, 0) for form in winner] for winner in forms]
     else:
         forms = [voting.rank_by_probability(votes)[:_FINALISTS] for votes in ballots]

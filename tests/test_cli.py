@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import re
 import shutil
 import unicodedata
 
@@ -43,7 +44,8 @@ def test_a_moved_model_answers_in_a_pipe(toy, copy, python):
     run = python(
         "-m", "med_jax", "predict", f"--model_dir={copy}", "--input=-", input=f"{lemma}\t{tag}\n"
     )
-    assert (run.stdout, run.stderr) == (f"{lemma}\t{form}\t{tag}\n", "")
+    assert run.stdout == f"{lemma}\t{form}\t{tag}\n"
+    assert re.fullmatch(r"Predicting \(.+\)\.\n", run.stderr)
     assert not any(b"train.tsv" in path.read_bytes() for path in copy.rglob("*.json"))
 
 
@@ -133,7 +135,7 @@ def test_an_unseen_subtag_gets_an_answer_and_one_warning(toy, med, tmp_path):
     path = write_rows(tmp_path / "in.tsv", [("pata", "N;GEN;PLU"), ("kito", "N;GEN;PLU")])
     result = med("predict", model_dir=toy.model, input=path)
     assert all(line.split("\t")[1] for line in result.out.splitlines())
-    (warning,) = result.err.splitlines()
+    _, warning = result.err.splitlines()
     assert all(part in warning for part in ("'PLU'", "2 target tags", "'PL'"))
 
 

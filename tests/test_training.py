@@ -64,7 +64,7 @@ def test_a_signal_saves_and_the_resumed_run_equals_an_unbroken_one(
     data, finished, tmp_path, monkeypatch, number
 ):
     at_step(monkeypatch, 100, lambda: os.kill(os.getpid(), number))
-    with pytest.raises(KeyboardInterrupt, match="Saved step 100"):
+    with pytest.raises(KeyboardInterrupt, match="Saved step 200"):
         train(data, tmp_path, SMALL)
     assert not np.array_equal(stored_weights(tmp_path), stored_weights(finished))
     train(data, tmp_path, SMALL)

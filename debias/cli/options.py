@@ -2,7 +2,8 @@
 
 import dataclasses
 
-from debias.corpus import FORMATS, TAG_COLUMNS, Corpus, read_corpus
+from debias.corpus import FORMATS, TAG_COLUMNS, Corpus
+from debias.reading import CorpusReader
 from debias.tag_maps import TagMap
 from debias.tokenizer import Tokenizer
 from med_jax.core.files import PathLike
@@ -24,17 +25,12 @@ class CorpusOptions(Settings):
     sheet: str | None = setting(None, "The sheet to read, where a workbook has several.")
     encoding: str = setting("utf-8", "Encoding of files that have no byte-order mark.")
 
-    def read(
-        self, path: PathLike, tag_column: str = "upos", tokenizer: Tokenizer | None = None
-    ) -> Corpus:
-        return read_corpus(
-            path,
-            format=self.format,
-            tag_column=self.tag_column or tag_column,
-            sheet=self.sheet,
-            encoding=self.encoding,
-            tokenizer=tokenizer,
-        )
+    def reader(self, tag_column: str = "upos", tokenizer: Tokenizer | None = None) -> CorpusReader:
+        column = self.tag_column or tag_column
+        return CorpusReader(self.format, column, self.sheet, self.encoding, tokenizer)
+
+    def read(self, path: PathLike) -> Corpus:
+        return self.reader().read(path)
 
     def read_tagged(self, path: PathLike) -> Corpus:
         corpus = self.read(path)

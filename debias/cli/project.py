@@ -7,12 +7,13 @@ from pathlib import Path
 from debias import parallel
 from debias.alignment import read_links
 from debias.cli.options import CorpusOptions
-from debias.corpus import FORMATS, Corpus, parse_corpus, recognize_format
+from debias.corpus import FORMATS, Corpus
 from debias.description import Description
+from debias.reading import CorpusReader, recognize_format
 from debias.tokenizer import Tokenizer
 from med_jax.core import files
-from med_jax.core.files import Text
 from med_jax.core.settings import required, setting
+from med_jax.core.text import Text, read_text
 
 logger = logging.getLogger(__name__)
 
@@ -64,20 +65,21 @@ def project(options: ProjectOptions, origin: str = "") -> None:
 
 def read_sides(options: ProjectOptions) -> tuple[Corpus, Corpus]:
     tag_column, encoding = options.tag_column or "upos", options.encoding
-    source_text = files.read_text(options.source, encoding)
+    source_text = read_text(options.source, encoding)
     if options.target:
-        target_text = files.read_text(options.target, encoding)
+        target_text = read_text(options.target, encoding)
     else:
         source_text, target_text = parallel.split_sides(options.source, source_text.lines)
 
     def parse(path: str, text: Text, name: str | None, tokenizer: Tokenizer | None) -> Corpus:
         raw = "tokenized" if options.links else "text"
         found = name or recognize_format(text.lines)
-        corpus = parse_corpus(path, text, raw if found == "text" else found, tag_column, tokenizer)
+        reader = CorpusReader(raw if found == "text" else found, tag_column, tokenizer=tokenizer)
+        corpus = reader.parse(path, text)
         if found == "columns" and not name and not corpus.tagset:
             # Here a column of bare words is a word list, with a pair on each line.
-            return parse_corpus(path, text, raw, tag_column, tokenizer)
-        return corpus
+            corpus = dataclasses.replace(reader, format=raw).parse(path, text)
+        return corpus.require_text()
 
     source_tokenizer = target_tokenizer = None
     if options.source_model:

@@ -8,10 +8,12 @@ from typing import Any, TypeVar
 from debias.cli.project import ParallelOptions, ProjectOptions, project, read_sides
 from debias.cli.train import GoldOptions, TrainOptions, train
 from debias.config import PRESETS, Config
+from debias.corpus import TAG_COLUMNS
 from debias.projection import Projection
 from med_jax.core import files, folder
 from med_jax.core.errors import UserError
 from med_jax.core.settings import Settings, required, setting
+from med_jax.core.text import read_lines
 
 logger = logging.getLogger(__name__)
 
@@ -21,6 +23,9 @@ Options = TypeVar("Options", bound=Settings)
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class RunOptions(GoldOptions, ParallelOptions):
     source_gold: str | None = setting(None, "Tagged source text, to train a source model on.")
+    source_tag_column: str = setting(
+        "upos", "The CoNLL-U column of the source side's tags.", choices=tuple(TAG_COLUMNS)
+    )
     work_dir: str = required("The folder for source_model/, projected.jsonl and model/.")
 
     def for_step(self, kind: type[Options], **changes: Any) -> Options:
@@ -46,20 +51,28 @@ def run(options: RunOptions, config: Config) -> None:
     train(options.for_step(TrainOptions, **paths), config)
 
 
+def train_source_model(options: RunOptions, model_dir: Path) -> None:
+    assert options.source_gold
+    source = TrainOptions(
+        gold=options.source_gold,
+        model_dir=str(model_dir),
+        encoding=options.encoding,
+        tag_column=options.source_tag_column,
+    )
+    train(source, PRESETS["default"])
+
+
 def make_projection(options: RunOptions, source_model: Path) -> Path:
     """Makes the projection unless it is there, after training any `source_model` that it needs."""
     if options.source_gold and options.source_model:
         raise UserError("Give either --source_gold or --source_model.")
     path = Path(options.work_dir, "projected.jsonl")
-    # Here --tag_column is the gold text's, which the source need not share.
-    projecting = options.for_step(ProjectOptions, output=str(path), tag_column=None)
+    column = options.source_tag_column
+    projecting = options.for_step(ProjectOptions, output=str(path), tag_column=column)
     if options.source_gold:
         if not path.exists():
             read_sides(projecting)  # for its checks, before the training
-        source = TrainOptions(
-            gold=options.source_gold, model_dir=str(source_model), encoding=options.encoding
-        )
-        train(source, PRESETS["default"])
+        train_source_model(options, source_model)
         projecting = dataclasses.replace(projecting, source_model=str(source_model))
 
     origin = _fingerprint(projecting)
@@ -78,11 +91,10 @@ def make_projection(options: RunOptions, source_model: Path) -> Path:
 
 def _fingerprint(options: ProjectOptions) -> str:
     paths = (options.source, options.target, options.links)
-    contents = [files.read_lines(path, options.encoding) if path else None for path in paths]
+    contents = [read_lines(path, options.encoding) if path else None for path in paths]
     if options.gold:
         contents.append([" ".join(words) for words in options.read(options.gold).words])
     if options.source_model:
-        contents.append(files.read_lines(Path(options.source_model, folder.DESCRIPTION)))
-    return folder.fingerprint(
-        [contents, options.keep, options.source_format, options.target_format]
-    )
+        contents.append(read_lines(Path(options.source_model, folder.DESCRIPTION)))
+    settings = [options.keep, options.source_format, options.target_format, options.tag_column]
+    return folder.fingerprint([contents, *settings])

@@ -1,7 +1,9 @@
 """`debias tag`."""
 
+import contextlib
 import dataclasses
 import json
+import logging
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -9,15 +11,20 @@ import numpy as np
 
 from debias.cli.options import CorpusOptions
 from debias.description import Description
-from debias.writing import write_tagged
+from debias.streaming import read_pieces
+from debias.writing import tagged_writer
 from med_jax.core import files
-from med_jax.core.settings import required, setting
+from med_jax.core.pieces import Cutting, Shard
+from med_jax.core.settings import ShardOptions, required, setting
+
+logger = logging.getLogger(__name__)
 
 _LEAST_PROBABILITY = 0.0005
+_PIECE_LINES = 100_000
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class TagOptions(CorpusOptions):
+class TagOptions(ShardOptions, CorpusOptions):
     model_dir: str = required("A folder made by `debias train`.")
     input: str = required("The text to tag, or - for standard input.")
     output: str = setting(files.STANDARD_STREAM, "The file to write, or - for standard output.")
@@ -27,27 +34,34 @@ class TagOptions(CorpusOptions):
 
 
 def tag(options: TagOptions) -> None:
-    """Tag a text.
+    """Tag a text of any length.
 
     The text is written back in its own format, with any tags in it replaced. Plain text, with a
     sentence on each line, comes back as word|TAG.
     """
-    description = Description.read(Path(options.model_dir))
-    files.check_outputs([options.output, options.probabilities], [options.input, options.model_dir])
-    corpus = options.read(options.input, description.tag_column, description.tokenizer)
+    folder, shard = Path(options.model_dir), Shard.parse(options.shard)
+    description = Description.read(folder)
+    files.check_outputs([options.output, options.probabilities], [options.input, folder])
+    reader = options.reader(description.tag_column, description.tokenizer)
+    head, pieces = read_pieces(options.input, reader, Cutting(shard, _PIECE_LINES))
 
     from debias.tagger import Tagger
-    from med_jax.core.devices import enable_compilation_cache
+    from med_jax.core import devices
 
-    enable_compilation_cache()
-    tagger, sentences = Tagger.load(options.model_dir), corpus.words
-    if options.probabilities:
-        shares = tagger.probabilities(sentences)
-        files.write_lines(options.probabilities, _json_lines(sentences, shares, tagger.tags))
-        tags = [[tagger.tags[best] for best in rows.argmax(axis=1)] for rows in shares]
-    else:
-        tags = tagger.tag_batch(sentences, show_progress=True)
-    write_tagged(corpus, tags, options.output)
+    devices.enable_compilation_cache()
+    tagger = Tagger.restore(folder, description)
+    logger.info("Tagging (%s).", devices.describe_devices())
+    with contextlib.ExitStack() as stack:
+        write = stack.enter_context(tagged_writer(options.output, head, is_start=not shard.number))
+        if options.probabilities:
+            write_shares = stack.enter_context(files.line_writer(options.probabilities))
+        for piece in pieces:
+            if options.probabilities:
+                shares = tagger.probabilities(piece.words)
+                write_shares(_json_lines(piece.words, shares, tagger.tags))
+                write(piece, [[tagger.tags[n] for n in rows.argmax(axis=1)] for rows in shares])
+            else:
+                write(piece, tagger.tag_batch(piece.words))
 
 
 def _json_lines(

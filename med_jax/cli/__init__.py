@@ -2,7 +2,7 @@
 
 import sys
 
-from med_jax.cli import check, correct, evaluate, paradigm, predict, propose, train
+from med_jax.cli import check, correct, evaluate, languages, paradigm, predict, propose, train
 from med_jax.config import PRESETS
 from med_jax.core.commands import Command, run_program
 
@@ -12,6 +12,7 @@ COMMANDS = {
     "predict": Command(predict.predict, predict.PredictOptions),
     "paradigm": Command(paradigm.paradigm, paradigm.ParadigmOptions, positional="lemma"),
     "evaluate": Command(evaluate.evaluate, evaluate.EvaluateOptions),
+    "languages": Command(languages.languages, languages.LanguagesOptions, PRESETS),
     "correct": Command(correct.correct, correct.CorrectOptions),
     "propose": Command(propose.propose, propose.ProposeOptions),
 }

@@ -3,6 +3,7 @@
 import dataclasses
 from pathlib import Path
 
+from med_jax.cli.filling import Silences
 from med_jax.cli.options import OutputOptions
 from med_jax.core import files
 from med_jax.core.errors import UserError, error_at
@@ -42,10 +43,13 @@ def paradigm(options: ParadigmOptions) -> None:
     from med_jax.inflector import Inflector
 
     enable_compilation_cache()
-    inflector = Inflector.load(options.model_dir)
+    inflector = Inflector.restore(Path(options.model_dir), description)
     answers = inflector.complete((row.query, row.form) for row in table.rows)
     shown = [[answer if options.probabilities else Answer(answer.form)] for answer in answers]
-    options.write(table, shown, description.layout, inflector.explain_silence)
+    table.write(options.output, shown, description.layout)
+    silences = Silences(inflector.explain_silence)
+    silences.count(table, shown)
+    silences.warn(table)
 
 
 def _cells_to_fill(options: ParadigmOptions, description: Description) -> Table:

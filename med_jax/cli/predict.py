@@ -1,13 +1,19 @@
 """`med-jax predict`."""
 
 import dataclasses
+import functools
+import logging
 from pathlib import Path
 
+from med_jax.cli.filling import Filling
 from med_jax.cli.options import AnswerOptions
+from med_jax.config import Search
 from med_jax.core import files
 from med_jax.core.settings import required, setting
 from med_jax.description import Description
 from med_jax.tables.layouts import PROBABILITY
+
+logger = logging.getLogger(__name__)
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -28,25 +34,22 @@ class PredictOptions(AnswerOptions):
 def predict(options: PredictOptions) -> None:
     """Fill in the forms of a table.
 
-    The table is written back in its own layout. Forms already in it are replaced.
+    The table is written back in its own layout, and can be of any length. Forms already in it are
+    replaced.
     """
-    description = Description.read(Path(options.model_dir))
-    table = options.read(options.input, description.symbols.known_subtags)
-    files.check_outputs([options.output], [options.input, options.model_dir])
+    folder = Path(options.model_dir)
+    description = Description.read(folder)
+    files.check_outputs([options.output], [options.input, folder])
+    search = Search(options.nbest, options.beam_size, options.batch_size)
+    filling = Filling(options, description.symbols, search.words_per_run)
+    usually = options.nbest > 1 or PROBABILITY in filling.head.layout
+    rated = usually if options.probabilities is None else options.probabilities
 
-    from med_jax.core.devices import enable_compilation_cache
+    from med_jax.core import devices
     from med_jax.inflector import Inflector
 
-    enable_compilation_cache()
-    inflector = Inflector.load(options.model_dir, poet=options.poet)
-    usually = options.nbest > 1 or PROBABILITY in table.layout
-    rated = usually if options.probabilities is None else options.probabilities
-    answers = inflector.nbest(
-        table.queries,
-        options.nbest,
-        beam_size=options.beam_size,
-        batch_size=options.batch_size,
-        probabilities=rated,
-        show_progress=True,
-    )
-    options.write(table, answers, description.layout, inflector.explain_silence)
+    devices.enable_compilation_cache()
+    inflector = Inflector.restore(folder, description, poet=options.poet)
+    logger.info("Predicting (%s).", devices.describe_devices())
+    answer = functools.partial(inflector.answers, search=dataclasses.replace(search, rated=rated))
+    filling.run(answer, inflector.explain_silence, description.layout, rated=rated)

@@ -2,13 +2,13 @@
 
 import dataclasses
 
-from tqdm import tqdm
-
+from med_jax.cli.filling import Filling
 from med_jax.cli.options import AnswerOptions
+from med_jax.config import Search
 from med_jax.core import files
 from med_jax.core.settings import required
 from med_jax.examples import Answer, Query
-from med_jax.screening import find_obstacle, screen
+from med_jax.screening import find_obstacle
 from med_jax.tree_model import TreeModel
 
 
@@ -22,8 +22,7 @@ def propose(options: ProposeOptions) -> None:
     files.check_outputs([options.output], [options.train, options.input])
     training = options.read(options.train)
     trees = TreeModel.from_examples(training.examples())
-    table = options.read(options.input, trees.symbols.known_subtags)
-    screen(table.queries, trees.symbols)
+    filling = Filling(options, trees.symbols, Search(options.nbest).words_per_run)
 
     def answer(query: Query) -> list[Answer]:
         if find_obstacle(query, trees.symbols):
@@ -33,5 +32,4 @@ def propose(options: ProposeOptions) -> None:
     def explain_silence(query: Query) -> str:
         return find_obstacle(query, trees.symbols) or "no edit tree fits the word"
 
-    answers = list(map(answer, tqdm(table.queries, unit="word", delay=3)))
-    options.write(table, answers, training.layout, explain_silence)
+    filling.run(lambda queries: list(map(answer, queries)), explain_silence, training.layout)

@@ -52,7 +52,7 @@ def run_program(program: str, commands: Mapping[str, Command], arguments: Sequen
     name = arguments[0] if arguments else ""
     if name in commands:
         return run_command(f"{program} {name}", commands[name], arguments[1:])
-    lines = [f"  {key:<10}{command.summary.splitlines()[0]}" for key, command in commands.items()]
+    lines = [f"  {key:<11}{command.summary.splitlines()[0]}" for key, command in commands.items()]
     usage = "\n".join([f"Usage: {program} COMMAND [--help] [FLAGS]", "", *lines])
     if name in _HELP_FLAGS:
         print(usage)
@@ -66,9 +66,14 @@ def run_command(name: str, command: Command, arguments: Sequence[str]) -> int:
     if _HELP_FLAGS.intersection(arguments):
         print(_help(name, command))
         return 0
+    return run_reporting(name, lambda: command.function(*_parse(name, command, arguments)))
+
+
+def run_reporting(name: str, work: Callable[[], object]) -> int:
+    """Does the work with its log on standard error, and a user's mistake as one line there."""
     _log_to_standard_error()
     try:
-        command.function(*_parse(name, command, arguments))
+        work()
     except BrokenPipeError:
         # Python flushes standard output on exit, which would fail again and print an error.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 
-_MOST_LISTED = 10
+MOST_LISTED = 10
 
 
 class UserError(Exception):
@@ -18,8 +18,8 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def listed(items: Sequence[object]) -> str:
-    """The first few items, and how many more there are."""
-    shown = ", ".join(map(str, items[:_MOST_LISTED]))
-    hidden = len(items) - _MOST_LISTED
+def listed(items: Sequence[object], total: int | None = None) -> str:
+    """The first few items, and how many more there are, of these or of `total`."""
+    shown = ", ".join(map(str, items[:MOST_LISTED]))
+    hidden = (total or len(items)) - MOST_LISTED
     return f"{shown} and {hidden:,} more" if hidden > 0 else shown

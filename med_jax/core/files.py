@@ -1,97 +1,51 @@
-"""Files: plain or gzipped, and written whole or not at all."""
+"""Files as bytes: plain or gzipped, and written whole or not at all."""
 
-import codecs
 import contextlib
-import dataclasses
 import gzip
+import hashlib
+import math
 import os
-import re
 import shutil
 import sys
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
-import webencodings
-
-from med_jax.core.errors import UserError, error_at
+from med_jax.core.errors import UserError
 
 PathLike = str | os.PathLike[str]
 
 STANDARD_STREAM = "-"
 PARTIAL_SUFFIX = ".partial"
 MAX_BYTES = 500_000_000
-
-# str.splitlines would also break at form feeds and U+2028, which can be inside a field.
-_LINE_END = re.compile(r"\r\n|\r|\n")
-_MARK = "\ufeff"
-
-
-@dataclasses.dataclass(frozen=True)
-class Text:
-    """A file's text, and how it was encoded."""
-
-    content: str
-    codec: codecs.CodecInfo = dataclasses.field(default_factory=lambda: codecs.lookup("utf-8"))
-    has_mark: bool = False
-
-    @property
-    def lines(self) -> list[str]:
-        """Without their ends."""
-        lines = self.content.replace("\r\n", "\n").replace("\r", "\n").split("\n")
-        return lines if lines[-1] else lines[:-1]
-
-    @property
-    def is_legacy(self) -> bool:
-        """Whether it took `--encoding` to read, which UTF-8 output must override with a mark."""
-        return not self.has_mark and self.codec.name != "utf-8"
-
-    def replaced(self, lines: Iterable[str]) -> bytes:
-        """The file's bytes with these lines in place of its own, each with the same end."""
-        ends = [*_LINE_END.findall(self.content), ""]
-        content = "".join(line + end for line, end in zip(lines, ends, strict=False))
-        try:
-            return self.codec.encode(_MARK * self.has_mark + content)[0]
-        except UnicodeEncodeError:
-            raise UserError(
-                f"The output cannot be written in {self.codec.name}. Save the input as UTF-8."
-            ) from None
-
-
-def read_text(path: PathLike, encoding: str = "utf-8") -> Text:
-    """A byte-order mark overrides `encoding`."""
-    content = read_bytes(path)
-    remedy = "Save it as UTF-8, or name its encoding, as in --encoding=windows-1252."
-    try:
-        text, used = webencodings.decode(content, encoding, errors="strict")
-    except LookupError:
-        raise UserError(f"Unknown --encoding={encoding}. Try utf-8 or windows-1252.") from None
-    except UnicodeDecodeError as error:
-        line = len(_LINE_END.findall(error.object[: error.start].decode("latin-1"))) + 1
-        raise error_at(path, line, f"this is not {encoding} text. {remedy}") from None
-    if "\0" in text:
-        raise UserError(f"{path} is not {encoding} text: it has null characters. {remedy}")
-    marks = codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
-    return Text(text, used.codec_info, content.startswith(marks))
-
-
-def read_lines(path: PathLike, encoding: str = "utf-8") -> list[str]:
-    return read_text(path, encoding).lines
+MARK = "\ufeff"
+_BLOCK = 2**20
 
 
 def read_bytes(path: PathLike) -> bytes:
+    return b"".join(byte_blocks(path, MAX_BYTES))
+
+
+def byte_blocks(path: PathLike, most: float = math.inf) -> Iterator[bytes]:
     try:
         with _open(path) as stream:
-            content = bytearray()
-            while len(content) <= MAX_BYTES and (block := stream.read(2**24)):
-                content += block
+            while block := stream.read(_BLOCK):
+                if (most := most - len(block)) < 0:
+                    raise UserError(
+                        f"{path} is over the limit of {MAX_BYTES // 10**6} MB. Split it."
+                    )
+                yield block
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise UserError(f"{path} is not a whole gzip file. Copy or download it again.") from None
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    if len(content) > MAX_BYTES:
-        raise UserError(f"{path} is over the limit of {MAX_BYTES // 10**6} MB. Split it.")
-    return bytes(content)
+
+
+def digest(path: PathLike) -> str:
+    """Of the bytes as they are stored, so that a damaged file has one too."""
+    with Path(path).open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def _open(path: PathLike) -> contextlib.AbstractContextManager:
@@ -138,20 +92,34 @@ def check_outputs(outputs: Iterable[PathLike | None], inputs: Iterable[PathLike 
             raise UserError(f"The output {output} would replace an input. Choose another name.")
 
 
-def write_lines(path: PathLike, lines: Iterable[str], *, mark: bool = False) -> None:
+def write_lines(path: PathLike, lines: Iterable[str]) -> None:
+    with line_writer(path) as write:
+        write(lines)
+
+
+@contextlib.contextmanager
+def line_writer(path: PathLike, *, mark: bool = False) -> Iterator[Callable[[Iterable[str]], None]]:
     """Writes UTF-8; with `mark`, a file starts with a byte-order mark."""
-    content = "".join(f"{line}\n" for line in lines)
-    write_bytes(path, (_MARK * (mark and path != STANDARD_STREAM) + content).encode())
+    with byte_writer(path) as write:
+        write(MARK.encode() * (mark and path != STANDARD_STREAM))
+        yield lambda lines: write("".join(f"{line}\n" for line in lines).encode())
 
 
-def write_bytes(path: PathLike, content: bytes) -> None:
-    """Gzipped if the name ends in `.gz`."""
-    if path == STANDARD_STREAM:
-        sys.stdout.buffer.write(content)
-        sys.stdout.buffer.flush()
-        return
-    with replacing(path) as partial:
-        partial.write_bytes(gzip.compress(content) if _is_gzipped(path) else content)
+@contextlib.contextmanager
+def byte_writer(path: PathLike) -> Iterator[Callable[[bytes], None]]:
+    """Gzipped if the name ends in `.gz`. Standard output gets each part at once."""
+    with contextlib.ExitStack() as stack:
+        stream: Any = sys.stdout.buffer
+        if path != STANDARD_STREAM:
+            stream = stack.enter_context(stack.enter_context(replacing(path)).open("wb"))
+        if _is_gzipped(path):
+            stream = stack.enter_context(gzip.GzipFile("", "wb", 6, stream))
+
+        def write(content: bytes) -> None:
+            stream.write(content)
+            stream.flush()
+
+        yield write
 
 
 @contextlib.contextmanager

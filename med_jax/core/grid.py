@@ -3,25 +3,22 @@
 import csv
 import dataclasses
 import io
-import logging
 import re
 from collections.abc import Iterable, Sequence
 
-from med_jax.core import files
 from med_jax.core.errors import error_at
-from med_jax.core.files import PathLike, Text
-
-logger = logging.getLogger(__name__)
+from med_jax.core.files import PathLike
+from med_jax.core.text import Text
 
 # A float is a probability.
 Cell = str | float
+Rows = Sequence[Sequence[Cell]]
 
 # In the order in which they are tried. Tags have semicolons of their own, so those come last.
 SEPARATORS = {"tab": "\t", "comma": ",", "pipe": "|", "spaces": " ", "semicolon": ";"}
 _QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 _WIDE_GAP = re.compile(r"\t| {2,}")
 _BREAK = re.compile(r"\r\n|[\t\r\n]")
-_FORMULA_MARKS = tuple("=+-@")
 _CSV_END = "\0"
 # Whitespace, and marks without width that copying and joining files leave behind.
 _PADDING = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\ufeff\u200b"
@@ -37,6 +34,8 @@ class Grid:
     separator: str = "\t"
     text: Text = dataclasses.field(default_factory=lambda: Text(""))
     name: str = ""
+    is_lined_up: bool = False  # so that a single space is part of a form
+    quotes_are_letters: bool = False
 
     @property
     def is_csv(self) -> bool:
@@ -53,41 +52,55 @@ def trimmed(row: Sequence[str]) -> list[str]:
 
 def split_text(path: PathLike, text: Text, separator: str, *, is_whole: bool = True) -> Grid:
     """A text that is not whole may end inside a quoted cell."""
-    if separator in ",;":
-        return Grid(path, *_split_csv(path, text, separator, is_whole), separator, text)
-    lines = text.lines
-    if separator == " ":
-        # Where columns are lined up, a single space is part of a form.
-        lined_up = 2 * sum("  " in line.strip() for line in lines) > len(lines)
-        rows = [split_at_gaps(line) if lined_up else line.split() for line in lines]
+    lines = text.lines if separator == " " else []
+    is_lined_up = 2 * sum("  " in line.strip() for line in lines) > len(lines)
+    return split_like(
+        Grid(path, [], [], separator, is_lined_up=is_lined_up), text, is_whole=is_whole
+    )
+
+
+def split_like(like: Grid, text: Text, *, is_whole: bool = True) -> Grid:
+    """Splits a piece of a file, in the way of an earlier one."""
+    if like.is_csv:
+        rows, starts = _split_csv(like, text, is_whole)
+        return dataclasses.replace(like, rows=rows, lines=starts[:-1], text=text)
+    if like.separator == " ":
+        rows = [split_at_gaps(line) if like.is_lined_up else line.split() for line in text.lines]
     else:
-        rows = [line.split(separator) for line in lines]
-    if '"' in text.content and _are_quoted(cell for row in rows for cell in row):
-        rows = [list(map(_unquoted, row)) for row in rows]
-    return Grid(path, rows, range(1, len(rows) + 1), separator, text)
+        rows = [line.split(like.separator) for line in text.lines]
+    if '"' in text.content and not like.quotes_are_letters:
+        if _are_quoted(cell for row in rows for cell in row):
+            rows = [list(map(_unquoted, row)) for row in rows]
+        else:
+            like = dataclasses.replace(like, quotes_are_letters=True)
+    return dataclasses.replace(like, rows=rows, lines=text.numbers(len(rows)), text=text)
+
+
+def whole_csv_lines(like: Grid, text: Text) -> int:
+    """How many lines come before any row whose quote is still open."""
+    return _split_csv(like, text, is_whole=False)[1][-1] - text.first_line
 
 
 def split_at_gaps(line: str) -> list[str]:
     return _WIDE_GAP.split(line.strip())
 
 
-def _split_csv(
-    path: PathLike, text: Text, separator: str, is_whole: bool
-) -> tuple[list[list[str]], list[int]]:
+def _split_csv(like: Grid, text: Text, is_whole: bool) -> tuple[list[list[str]], list[int]]:
+    """The whole rows; and where each starts, and then where the next would."""
     # A quote that is never closed swallows the extra last line.
     lines = (f"{line}\n" for line in [*text.lines, _CSV_END])
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    rows, starts = [], [1]
+    reader = csv.reader(lines, delimiter=like.separator, skipinitialspace=True)
+    rows, starts = [], [text.first_line]
     try:
         for row in reader:
             rows.append(row)
-            starts.append(reader.line_num + 1)
+            starts.append(reader.line_num + text.first_line)
     except csv.Error:
         problem = f"a cell has over {csv.field_size_limit():,} characters. Is a quote left open?"
-        raise error_at(path, starts[-1], problem) from None
+        raise error_at(like.path, starts[-1], problem) from None
     if rows.pop() != [_CSV_END] and is_whole:
-        raise error_at(path, starts[-2], 'a cell opens a quote (") and does not close it.')
-    return rows, starts[:-2]
+        raise error_at(like.path, starts[-2], 'a cell opens a quote (") and does not close it.')
+    return rows, starts[:-1]
 
 
 def _are_quoted(cells: Iterable[str]) -> bool:
@@ -99,13 +112,12 @@ def _unquoted(cell: str) -> str:
     return cell[1:-1].replace('""', '"') if '"' in cell else cell
 
 
-def write_tabbed(path: PathLike, rows: Sequence[Sequence[Cell]], like: Grid) -> None:
+def tabbed_lines(rows: Rows, like: Grid) -> list[str]:
     lines = [_tabbed(row) for row in rows]
-    if _are_quoted(cell for line in lines if '"' in line for cell in line.split("\t")):
-        lines = [
-            "\t".join(map(_quoted, line.split("\t"))) if '"' in line else line for line in lines
-        ]
-    files.write_lines(path, lines, mark=like.text.is_legacy)
+    quoted = (cell for line in lines if '"' in line for cell in line.split("\t"))
+    if like.quotes_are_letters or not _are_quoted(quoted):
+        return lines
+    return ["\t".join(map(_quoted, line.split("\t"))) if '"' in line else line for line in lines]
 
 
 def _tabbed(row: Sequence[Cell]) -> str:
@@ -119,8 +131,8 @@ def _quoted(cell: str) -> str:
     return '"' + cell.replace('"', '""') + '"' if '"' in cell else cell
 
 
-def write_csv(path: PathLike, rows: Sequence[Sequence[Cell]], like: Grid) -> None:
-    """In the dialect of `like` if that is CSV, or else in the one that Excel opens as UTF-8."""
+def csv_lines(rows: Rows, like: Grid) -> list[str]:
+    """In the dialect of `like` if that is CSV, or else in Excel's."""
     separator = like.separator if like.is_csv else ","
     # Spreadsheets that separate by semicolons do so because their numbers have commas.
     point = "," if separator == ";" else "."
@@ -130,12 +142,4 @@ def write_csv(path: PathLike, rows: Sequence[Sequence[Cell]], like: Grid) -> Non
         [cell if isinstance(cell, str) else f"{cell:.4f}".replace(".", point) for cell in row]
         for row in rows
     )
-    mark = not like.is_csv or like.text.has_mark or like.text.is_legacy
-    files.write_lines(path, [buffer.getvalue().removesuffix("\n")], mark=mark)
-    cells = (cell for row in rows for cell in row if isinstance(cell, str))
-    if risky := next((cell for cell in cells if cell.startswith(_FORMULA_MARKS)), None):
-        logger.warning(
-            "CSV has no way to mark %r as text, and a spreadsheet would take it for a formula. "
-            "To open the table in one, write it to an .xlsx file.",
-            risky[:50],
-        )
+    return buffer.getvalue().split("\n")[:-1]

@@ -5,6 +5,7 @@ touches the model folder. All must call these functions in the same order; alone
 gets its own values back.
 """
 
+import atexit
 import contextlib
 import os
 from collections.abc import Callable, Iterator
@@ -107,6 +108,8 @@ def _in_contact() -> Iterator[None]:
     try:
         yield
     except (jax.errors.JaxRuntimeError, ValueError) as error:
+        # On exit JAX would wait for the lost process, and then abort with a stack dump.
+        atexit.register(os._exit, 1)
         raise UserError(
             f"Lost contact with another process ({str(error)[:100]}). Start all of them again to "
             "resume from the last checkpoint."

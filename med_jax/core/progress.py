@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import sys
 import time
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,11 +9,12 @@ from pathlib import Path
 from tensorboardX.proto.event_pb2 import Event, SessionLog
 from tensorboardX.record_writer import RecordWriter
 from tensorboardX.summary import scalar
-from tqdm import tqdm
 
 from med_jax.core import files
+from med_jax.core.bars import progress_bar
 from med_jax.core.errors import UserError
 from med_jax.core.folder import reading
+from med_jax.core.text import read_lines
 
 METRICS = "metrics.jsonl"
 
@@ -28,7 +28,7 @@ class Progress:
         with reading(self._path):
             self._lines = [
                 line
-                for line in (files.read_lines(self._path) if self._path.exists() else [])
+                for line in (read_lines(self._path) if self._path.exists() else [])
                 if json.loads(line)["step"] <= start
             ]
         # Not SummaryWriter, whose thread dies on a full disk and leaves the run waiting for it.
@@ -40,17 +40,7 @@ class Progress:
             Event(step=start + 1, session_log=SessionLog(status=SessionLog.START)),
         ]
         self._shown: dict[str, str] = {}
-        self._bar = tqdm(
-            total=steps,
-            initial=start,
-            unit="step",
-            smoothing=0.1,
-            dynamic_ncols=True,
-            disable=not visible,
-            # A cluster's log file keeps every redrawing.
-            mininterval=0.1 if sys.stderr.isatty() else 30,
-            miniters=1,
-        )
+        self._bar = progress_bar(steps, "step", visible=visible, initial=start)
 
     def record(self, step: int, metrics: Mapping[str, float]) -> None:
         self._shown.update({name: f"{value:.4g}" for name, value in metrics.items()})

@@ -107,3 +107,10 @@ class ClusterOptions(Settings):
             raise UserError("Give all of --coordinator, --process_count and --process_index.")
         if self.coordinator and not re.fullmatch(r".+:\d{1,5}", self.coordinator):
             raise UserError(f"--coordinator must be HOST:PORT, not {self.coordinator!r}.")
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class ShardOptions(Settings):
+    shard: str = setting(
+        "0/1", "I/N takes the I-th of N shares of the input, from 0. Outputs join in that order."
+    )

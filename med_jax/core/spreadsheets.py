@@ -1,12 +1,17 @@
 """Chooses among a workbook's sheets, and among the formats to write rows in."""
 
-from collections.abc import Callable, Sequence
+import contextlib
+import logging
+from collections.abc import Callable, Iterator
 
 from med_jax.core import files, grid, workbooks
 from med_jax.core.errors import UserError, listed
 from med_jax.core.files import PathLike
-from med_jax.core.grid import Cell, Grid
+from med_jax.core.grid import Grid, Rows
 
+logger = logging.getLogger(__name__)
+
+_FORMULA_MARKS = tuple("=+-@")
 _UNREAD_EXTENSIONS = (".xls", ".xlsb", ".ods", ".numbers")
 
 
@@ -30,12 +35,35 @@ def read_sheet(path: PathLike, name: str | None, is_table: Callable[[Grid], bool
     raise UserError(f"{path} {problem}. Give --sheet one of: {listed([s.name for s in sheets])}.")
 
 
-def write_rows(path: PathLike, rows: Sequence[Sequence[Cell]], like: Grid) -> None:
-    """The name's extension chooses between xlsx, CSV and tabs; by default, CSV stays CSV."""
-    extension = files.extension(path)
+@contextlib.contextmanager
+def row_writer(
+    path: PathLike, like: Grid, *, is_start: bool = True
+) -> Iterator[Callable[[Rows], None]]:
+    """The name's extension chooses between xlsx, CSV and tabs; by default, CSV stays CSV.
+
+    Args:
+        is_start: false for a shard that is to follow another, and so gets no byte-order mark.
+    """
+    extension, formulas = files.extension(path), list[str]()
     if extension == ".xlsx":
-        workbooks.write_workbook(path, rows, like)
-    elif extension == ".csv" or (like.is_csv and extension != ".tsv"):
-        grid.write_csv(path, rows, like)
-    else:
-        grid.write_tabbed(path, rows, like)
+        with workbooks.sheet_writer(path, like.name) as write_rows:
+            yield write_rows
+        return
+    is_csv = extension == ".csv" or (like.is_csv and extension != ".tsv")
+    # Excel opens CSV as UTF-8 only if it has the mark.
+    mark = like.text.is_legacy or (is_csv and (like.text.has_mark or not like.is_csv))
+
+    def write(rows: Rows) -> None:
+        write_lines((grid.csv_lines if is_csv else grid.tabbed_lines)(rows, like))
+        if is_csv and not formulas:
+            cells = (cell for row in rows for cell in row if isinstance(cell, str))
+            formulas.extend(cell for cell in cells if cell.startswith(_FORMULA_MARKS))
+
+    with files.line_writer(path, mark=mark and is_start) as write_lines:
+        yield write
+    if formulas:
+        logger.warning(
+            "CSV has no way to mark %r as text, and a spreadsheet would take it for a formula. "
+            "To open the table in one, write it to an .xlsx file.",
+            formulas[0][:50],
+        )

@@ -1,17 +1,19 @@
 """xlsx in and out."""
 
+import contextlib
 import datetime
 import io
+import itertools
 import re
 import warnings
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from med_jax.core import files
 from med_jax.core.errors import UserError
 from med_jax.core.files import PathLike
-from med_jax.core.grid import Cell, Grid
+from med_jax.core.grid import Cell, Grid, Rows
 
 MAX_ROWS, MAX_COLUMNS, _MAX_CELL_LENGTH = 1_048_576, 256, 32_767
 
@@ -72,21 +74,15 @@ def _text(cell: Any) -> str:
     return "" if value is None else str(value)
 
 
-def write_workbook(path: PathLike, rows: Sequence[Sequence[Cell]], like: Grid) -> None:
-    """One sheet, whose cells are all text but for probabilities."""
+@contextlib.contextmanager
+def sheet_writer(path: PathLike, name: str) -> Iterator[Callable[[Rows], None]]:
+    """One sheet, whose cells are all text but for probabilities. The first rows set the widths."""
     import openpyxl
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.utils import get_column_letter
 
-    widths: dict[int, int] = {}
-    for number, row in enumerate(rows, 1):
-        for column, text in enumerate(map(str, row), 1):
-            if number > MAX_ROWS or len(text) > _MAX_CELL_LENGTH or _NOT_IN_XML.search(text):
-                raise UserError(
-                    f"Row {number:,} does not fit in xlsx, which takes {MAX_ROWS:,} rows, cells of "
-                    f"{_MAX_CELL_LENGTH:,} letters and no control characters. Write a .tsv file."
-                )
-            widths[column] = max(widths.get(column, 0), len(text))
+    book = openpyxl.Workbook(write_only=True)
+    sheet, numbers = book.create_sheet(name or "forms"), itertools.count(1)
 
     def cell_of(value: Cell) -> Any:
         cell = WriteOnlyCell(sheet, value if isinstance(value, str) else round(value, 4))
@@ -95,14 +91,32 @@ def write_workbook(path: PathLike, rows: Sequence[Sequence[Cell]], like: Grid) -
             cell.data_type, cell.number_format = "s", "@"
         return cell
 
-    book = openpyxl.Workbook(write_only=True)
-    sheet = book.create_sheet(like.name or "forms")
-    for column, width in widths.items():
-        sheet.column_dimensions[get_column_letter(column)].width = min(width, _WIDEST_COLUMN) + 2
-    for row in rows:
-        sheet.append([None if value == "" else cell_of(value) for value in row])
+    def write(rows: Rows) -> None:
+        for column, cells in enumerate(itertools.zip_longest(*rows, fillvalue=""), 1):
+            width = min(max(len(str(cell)) for cell in cells), _WIDEST_COLUMN) + 2
+            sheet.column_dimensions[get_column_letter(column)].width = width
+        for row, number in zip(rows, numbers, strict=False):
+            _check_fit(row, number)
+            sheet.append([None if value == "" else cell_of(value) for value in row])
+
+    try:
+        yield write
+    finally:
+        # Left open, the sheet would print an error of its own when it is collected.
+        sheet.close()
     book.save(buffer := io.BytesIO())
-    files.write_bytes(path, buffer.getvalue())
+    with files.byte_writer(path) as write_bytes:
+        write_bytes(buffer.getvalue())
+
+
+def _check_fit(row: Sequence[Cell], number: int) -> None:
+    texts = [cell for cell in row if isinstance(cell, str)]
+    is_long = max(map(len, texts), default=0) > _MAX_CELL_LENGTH
+    if number > MAX_ROWS or is_long or _NOT_IN_XML.search("".join(texts)):
+        raise UserError(
+            f"Row {number:,} does not fit in xlsx, which takes {MAX_ROWS:,} rows, cells of "
+            f"{_MAX_CELL_LENGTH:,} letters and no control characters. Write a .tsv file."
+        )
 
 
 def find_conversion(cells: Sequence[str]) -> str:

@@ -1,41 +1,26 @@
-"""The one reader of inflection tables: it finds the separator, the header and the layout."""
+"""The one reader of inflection tables: from a file to its rows."""
 
-import collections
 import contextlib
+import dataclasses
 import logging
 import re
 from collections.abc import Collection, Iterator
-from typing import NamedTuple
 
 from med_jax.core import files, spreadsheets, workbooks
-from med_jax.core.errors import UserError, counted, error_at, listed
-from med_jax.core.files import PathLike, Text
+from med_jax.core.errors import UserError, counted, listed
+from med_jax.core.files import PathLike
 from med_jax.core.grid import SEPARATORS, Grid, split_at_gaps, split_text, trimmed
+from med_jax.core.text import Text, read_text
 from med_jax.examples import Query
 from med_jax.tables import layouts
 from med_jax.tables.layouts import IGNORED, PROBABILITY, Layout
+from med_jax.tables.shapes import Filled, Guide, Shape, filled_rows, find_shape, without_header
 from med_jax.tables.table import Row, Table
 
 logger = logging.getLogger(__name__)
 
-_MOST_TITLE_ROWS = 20
 _SAMPLE_LINES, _SAMPLE_LETTERS = 500, 100_000
 _MARK_IN_WORD = re.compile(r"\w[,;|] ?\w")
-
-# The cells of the rows that are not empty, by their place in the grid.
-Filled = dict[int, list[str]]
-
-
-class _Guide(NamedTuple):
-    layout: Layout | None
-    known_subtags: Collection[str]
-
-
-class _Shape(NamedTuple):
-    layout: Layout
-    body: Filled
-    header: int | None
-    titles: list[int]
 
 
 def read_table(
@@ -56,25 +41,61 @@ def read_table(
         sheet: of a workbook; by default, the only one that holds a table.
         known_subtags: these help to recognise a column of tags that look like words.
     """
-    guide = _Guide(layouts.parse_layout(columns) if columns else None, known_subtags)
-    if separator and separator not in SEPARATORS:
-        raise UserError(f"--separator must be one of {', '.join(SEPARATORS)}, not {separator!r}.")
-    if spreadsheets.is_workbook(path):
-        grid = spreadsheets.read_sheet(path, sheet, lambda found: _is_table(found, guide))
-    else:
-        text = files.read_text(path, encoding)
-        mark = SEPARATORS[separator] if separator else _find_separator(path, text, guide)
-        grid = split_text(path, text, mark)
-    layout, body, header, titles = _find_shape(grid, guide)
-    if titles and header is None:
-        logger.info(
-            "%s: taking line %s for a title.", path, listed([grid.lines[n] for n in titles])
+    return TableReader(columns, separator, sheet, encoding, known_subtags).read(path)
+
+
+@dataclasses.dataclass(frozen=True)
+class TableReader:
+    """The arguments of `read_table`, and its steps."""
+
+    columns: str | None
+    separator: str | None
+    sheet: str | None
+    encoding: str
+    known_subtags: Collection[str]
+
+    def __post_init__(self) -> None:
+        if (name := self.separator) and name not in SEPARATORS:
+            raise UserError(f"--separator must be one of {', '.join(SEPARATORS)}, not {name!r}.")
+
+    def read(self, path: PathLike) -> Table:
+        if spreadsheets.is_workbook(path):
+            return self.table_of(self.read_sheet(path))
+        return self.table_of(self.split(path, read_text(path, self.encoding)))
+
+    def read_sheet(self, path: PathLike) -> Grid:
+        return spreadsheets.read_sheet(path, self.sheet, lambda grid: _is_table(grid, self._guide))
+
+    def split(self, path: PathLike, text: Text, *, is_whole: bool = True) -> Grid:
+        mark = SEPARATORS.get(self.separator or "") or _find_separator(path, text, self._guide)
+        return split_text(path, text, mark, is_whole=is_whole)
+
+    def table_of(self, grid: Grid) -> Table:
+        layout, body, header, titles = find_shape(grid, self._guide)
+        if titles and header is None:
+            lines = listed([grid.lines[place] for place in titles])
+            logger.info("%s: taking line %s for a title.", grid.path, lines)
+        rows = list(_rows(grid, body, layout, grid.lines[next(iter(body))]))
+        return Table(grid, layout, rows, None if header is None else grid.lines[header])
+
+    @property
+    def _guide(self) -> Guide:
+        return Guide(
+            layouts.parse_layout(self.columns) if self.columns else None, self.known_subtags
         )
-    rows = list(_rows(grid, body, layout))
-    return Table(grid, layout, rows, None if header is None else grid.lines[header])
 
 
-def _find_separator(path: PathLike, text: Text, guide: _Guide) -> str:
+def continuation(head: Table, grid: Grid) -> Table:
+    """Any piece of the table that starts with `head`."""
+    body = {n: row for n, row in filled_rows(grid).items() if grid.lines[n] >= head.rows[0].line}
+    if head.header_line:
+        header = head.grid.rows[head.grid.lines.index(head.header_line)]
+        body = without_header(body, trimmed(header))
+    rows = list(_rows(grid, body, head.layout, head.rows[0].line))
+    return Table(grid, head.layout, rows, head.header_line)
+
+
+def _find_separator(path: PathLike, text: Text, guide: Guide) -> str:
     """The one under which the start of the file looks most like a table."""
     head = text.content[:_SAMPLE_LETTERS]
     lines = Text(head).lines[:_SAMPLE_LINES]
@@ -86,7 +107,7 @@ def _find_separator(path: PathLike, text: Text, guide: _Guide) -> str:
         if mark in head and not (mark == " " and '"' in head):
             with contextlib.suppress(UserError):
                 grid = split_text(path, sample, mark, is_whole=False)
-                merits[mark] = _merit(grid, _find_shape(grid, guide))
+                merits[mark] = _merit(grid, find_shape(grid, guide))
     if any(merits.values()):
         return max(merits, key=merits.__getitem__)
     # Its faults are best explained in the terms of what it claims to be.
@@ -94,7 +115,7 @@ def _find_separator(path: PathLike, text: Text, guide: _Guide) -> str:
     return max(",;", key=head.count) if is_csv else "\t"
 
 
-def _merit(grid: Grid, shape: _Shape) -> tuple[bool, bool, int] | tuple[()]:
+def _merit(grid: Grid, shape: Shape) -> tuple[bool, bool, int] | tuple[()]:
     """Empty where the rows are split in the wrong places."""
     layout, body, header, _ = shape
     columns = layouts.sample_columns(list(body.values()), len(layout))
@@ -107,127 +128,15 @@ def _merit(grid: Grid, shape: _Shape) -> tuple[bool, bool, int] | tuple[()]:
     return is_named, "tag" in layout, len(layout)
 
 
-def _is_table(grid: Grid, guide: _Guide) -> bool:
+def _is_table(grid: Grid, guide: Guide) -> bool:
     try:
-        shape = _find_shape(grid, guide)
+        shape = find_shape(grid, guide)
     except UserError:
         return False
     return shape.header is not None or "tag" in shape.layout
 
 
-def _find_shape(grid: Grid, guide: _Guide) -> _Shape:
-    body = {place: cells for place, row in enumerate(grid.rows) if (cells := trimmed(row))}
-    header, named = _find_header(body)
-    titles = _find_titles(body) if header is None else [place for place in body if place < header]
-    for place in titles:
-        del body[place]
-    if header is not None:
-        # Tables that were joined repeat their header.
-        heading = set(body.pop(header))
-        body = {
-            place: cells
-            for place, cells in body.items()
-            if not (heading.issuperset(cells) and len(set(cells)) > 1)
-        }
-    if not body:
-        raise UserError(f"{grid.path} has no rows. It needs one row for each word.")
-    layout = guide.layout
-    if not layout and named and header is not None:
-        layout = _complete_header(grid, header, named, list(body.values()))
-    layout = layout or _recognize(grid, body, guide.known_subtags)
-    if header is None and _has_unknown_header(body, layout):
-        header = next(iter(body))
-        del body[header]
-    return _Shape(layout, body, header, titles)
-
-
-def _find_header(filled: Filled) -> tuple[int | None, Layout | None]:
-    for _, (place, cells) in zip(range(_MOST_TITLE_ROWS), filled.items(), strict=False):
-        roles = layouts.named_roles(cells)
-        if roles and (len(roles) > 1 or place == next(iter(filled))):
-            return place, roles
-        if len(cells) > 1 and any(map(layouts.has_subtags, cells)):
-            break
-    return None, None
-
-
-def _find_titles(filled: Filled) -> list[int]:
-    """Single cells that an empty row sets off from a table of several columns."""
-    titles: list[int] = []
-    for place, cells in filled.items():
-        if sum(map(bool, cells)) > 1 or len(titles) > _MOST_TITLE_ROWS:
-            break
-        titles.append(place)
-    is_set_off = 0 < len(titles) < len(filled) / 2 and titles[-1] + 1 not in filled
-    return titles if is_set_off and len(titles) <= _MOST_TITLE_ROWS else []
-
-
-def _complete_header(grid: Grid, header: int, named: Layout, rows: list[list[str]]) -> Layout:
-    """Covers columns without a heading, and finds the tags under a heading that is not known."""
-    width = max(len(named), len(grid.rows[header]), *(map(len, rows) if grid.name else ()))
-    layout = [*named, *[IGNORED] * (width - len(named))]
-    columns = layouts.sample_columns(rows, min(width, workbooks.MAX_COLUMNS))
-    unnamed = [place for place, cells in enumerate(columns) if layout[place] == IGNORED and cells]
-    tagged = [n for n in unnamed if layouts.mostly(layouts.has_subtags, columns[n])]
-    if "tag" not in layout:
-        tagged = tagged or [n for n in unnamed if layouts.mostly(layouts.may_be_tag, columns[n])]
-    is_clear = len(tagged) == 1 or not unnamed or ("tag" in layout and not tagged)
-    if len(tagged) == 1 and "tag" not in layout:
-        layout[tagged[0]] = "tag"
-    elif len(tagged) == 1 and "source_tag" not in layout:
-        # Beside a column of target tags, these could be the source's or a note.
-        is_clear = "source" not in grid.rows[header][tagged[0]].lower()
-    if not is_clear or not layouts.is_valid(tuple(layout)):
-        raise error_at(
-            grid.path,
-            grid.lines[header],
-            "cannot tell from this header which columns hold the lemma, the form and the tag. Give "
-            "those headings to one column each, or name the columns, as in "
-            f"--columns=source,form,tag,{IGNORED} ({IGNORED} ignores one).",
-        )
-    return tuple(layout)
-
-
-def _recognize(grid: Grid, body: Filled, known_subtags: Collection[str]) -> Layout:
-    rows = list(body.values())
-    widths = collections.Counter(map(len, rows))
-    usual = max(widths, key=lambda width: (widths[width], width))
-    # Where most answers or probabilities are missing from the last column, rows are a cell short.
-    if usual + 1 in widths and usual < workbooks.MAX_COLUMNS:
-        wider = layouts.recognize_layout(rows, usual + 1, known_subtags)
-        if wider and wider[-1] in ("form", PROBABILITY):
-            return wider
-    if usual <= workbooks.MAX_COLUMNS and (
-        layout := layouts.recognize_layout(rows, usual, known_subtags)
-    ):
-        has_blank = "form" not in layout and all(len(grid.rows[place]) > usual for place in body)
-        return (*layout, "form") if has_blank else layout
-    raise UserError(
-        f"{grid.path}: cannot tell what its {counted(usual, 'column')} hold{'s' * (usual == 1)}. "
-        "Add a header (lemma, form, tag), or give --columns, as in --columns=source,form,tag, and "
-        "--separator. In CSV, a tag that contains the separator needs quotes."
-    )
-
-
-def _has_unknown_header(body: Filled, layout: Layout) -> bool:
-    """Whether the first row alone has a plain word where the tags are."""
-    if "tag" not in layout:
-        return False
-    place, rows = layout.index("tag"), list(body.values())
-    first = "".join(rows[0][place : place + 1])
-    others = [row[place] for row in rows[1:] if len(row) > place]
-    return (
-        first.replace(" ", "").isalpha()
-        and not first.isupper()
-        and len(others) > 1
-        and sum(map(layouts.may_be_tag, others[:_SAMPLE_LINES]))
-        >= 0.9 * len(others[:_SAMPLE_LINES])
-        and not any(first.lower() in other.lower() for other in others)
-        and not (first.islower() and all(other.islower() for other in others))
-    )
-
-
-def _rows(grid: Grid, body: Filled, layout: Layout) -> Iterator[Row]:
+def _rows(grid: Grid, body: Filled, layout: Layout, first_line: int) -> Iterator[Row]:
     width = len(layout)
     optional = ("form", PROBABILITY, IGNORED)
     needed = 1 + max(layout.index(role) for role in layout if role not in optional)
@@ -246,7 +155,7 @@ def _rows(grid: Grid, body: Filled, layout: Layout) -> Iterator[Row]:
             cells = original[:] = mended
         fault = ""
         if len(cells) > width or (len(original) < needed and not grid.name):
-            fault = _miscount(grid, len(cells), layout, is_first=place == next(iter(body)))
+            fault = _miscount(grid, len(cells), layout, is_first=line == first_line)
         elif grid.name:
             fault = workbooks.find_conversion(
                 [original[n] for n in used if n < len(original) and n != form]

@@ -89,11 +89,14 @@ class Table:
         Args:
             usual: the layout that says where the form goes if this table has no column for it.
         """
-        spreadsheets.write_rows(path, list(self.answered(answers, usual or self.layout)), self.grid)
-
-    def answered(self, answers: Sequence[Sequence[Answer]], usual: Layout) -> Iterator[list[Cell]]:
-        layout = layouts.with_form_column(self.layout, usual)
         rated = any(answer.probability is not None for found in answers for answer in found)
+        with spreadsheets.row_writer(path, self.grid) as write:
+            write(list(self.answered(answers, usual or self.layout, rated=rated)))
+
+    def answered(
+        self, answers: Sequence[Sequence[Answer]], usual: Layout, *, rated: bool
+    ) -> Iterator[list[Cell]]:
+        layout = layouts.with_form_column(self.layout, usual)
         if rated and PROBABILITY not in layout:
             layout = (*layout, PROBABILITY)
         added = [place for place, role in enumerate(layout) if role not in self.layout]

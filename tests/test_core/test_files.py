@@ -5,6 +5,7 @@ import pytest
 
 from med_jax import UserError
 from med_jax.core import files
+from med_jax.core.text import read_lines
 
 TEXT = "Bär\tBären\nTür\u2028x\tTüren\n"
 
@@ -23,29 +24,29 @@ TEXT = "Bär\tBären\nTür\u2028x\tTüren\n"
 )
 def test_ways_of_saving_give_the_same_lines(tmp_path, name, content):
     (tmp_path / name).write_bytes(content)
-    assert files.read_lines(tmp_path / name) == ["Bär\tBären", "Tür\u2028x\tTüren"]
+    assert read_lines(tmp_path / name) == ["Bär\tBären", "Tür\u2028x\tTüren"]
 
 
 def test_another_encoding_is_refused_until_it_is_named(tmp_path):
     path = tmp_path / "old.tsv"
     path.write_bytes("Hund\nBär\n".encode("cp1252"))
     with pytest.raises(UserError, match=r"old\.tsv, line 2: .*--encoding"):
-        files.read_lines(path)
-    assert files.read_lines(path, "windows-1252") == ["Hund", "Bär"]
+        read_lines(path)
+    assert read_lines(path, "windows-1252") == ["Hund", "Bär"]
     with pytest.raises(UserError, match="Unknown --encoding"):
-        files.read_lines(path, "klingon")
+        read_lines(path, "klingon")
 
 
 def test_a_truncated_gzip_file_is_refused(tmp_path):
     (tmp_path / "cut.gz").write_bytes(gzip.compress(TEXT.encode())[:-9])
     with pytest.raises(UserError, match="not a whole gzip"):
-        files.read_lines(tmp_path / "cut.gz")
+        read_lines(tmp_path / "cut.gz")
 
 
 @pytest.mark.parametrize("name", ["out.tsv", "out.gz"])
 def test_written_lines_read_back(tmp_path, name):
     files.write_lines(tmp_path / name, ["ä", "", "b"])
-    assert files.read_lines(tmp_path / name) == ["ä", "", "b"]
+    assert read_lines(tmp_path / name) == ["ä", "", "b"]
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):

@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 
 from debias import PRESETS, Projection, Tagger
-from debias.corpus import parse_corpus
 from debias.feed import WindowFeed
 from debias.loss import Batch, batch_loss
 from debias.model import BiasedTagger, initial_weights
 from debias.projection import ProjectedSentence
+from debias.reading import CorpusReader
 from debias.training import build_task, prepare
 from med_jax.core import ensemble
-from med_jax.core.files import Text
+from med_jax.core.text import Text
 from med_jax.core.trainer import Trainer
 from tests.helpers import assert_gradient, flat, in_float64, random_weights
 from tests.reference import tagger as reference
@@ -110,7 +110,7 @@ def planted_language():
         sentences.append(
             ProjectedSentence([f"w{n}" for n in numbers], tags, dict.fromkeys(tags, 1), 1)
         )
-    return parse_corpus("gold", Text("\n".join(lines))), Projection(sentences)
+    return CorpusReader().parse("gold", Text("\n".join(lines))), Projection(sentences)
 
 
 def test_a_recovers_a_planted_confusion_from_zero_and_teaches_words_that_gold_lacks():
@@ -159,7 +159,7 @@ def test_the_first_stage_and_each_method_see_their_own_text():
 @pytest.mark.parametrize(("config", "soft"), [(PAPER, [0.75, 0.25]), (DEFAULT, [0, 0])])
 def test_an_unaligned_word_has_the_sentences_frequencies_in_the_papers_recipe(config, soft):
     projection = Projection([ProjectedSentence(["x", "y"], ["B", None], {"A": 3, "B": 1}, 1)])
-    data = prepare(parse_corpus("gold", Text("z|A w|B")), config, projection)[1]
+    data = prepare(CorpusReader().parse("gold", Text("z|A w|B")), config, projection)[1]
     labels = WindowFeed(data).batch(0, data.config.steps - 1).projected[:, 0].tolist()
     start = labels.index([0, 1])
     assert labels[start : start + 3] == [[0, 1], soft, [0, 0]]

@@ -3,13 +3,15 @@
 import pytest
 
 from debias import UserError, read_corpus, write_tagged
-from debias.corpus import parse_corpus
+from debias.reading import CorpusReader
 from debias.tokenizer import Tokenizer
-from med_jax.core.files import Text
+from med_jax.core.text import Text
 
 
 def parsed(lines, **options):
-    return parse_corpus("text", Text("".join(f"{line}\n" for line in lines)), **options)
+    return (
+        CorpusReader(**options).parse("text", Text("".join(f"{x}\n" for x in lines))).require_text()
+    )
 
 
 @pytest.fixture

@@ -1,0 +1,20 @@
+"""Progress bars on standard error."""
+
+import sys
+from typing import Any
+
+from tqdm import tqdm
+
+
+def progress_bar(total: int | None, unit: str, *, visible: bool, initial: int = 0) -> Any:
+    return tqdm(
+        total=total,
+        initial=initial,
+        unit=unit,
+        smoothing=0.1,
+        dynamic_ncols=True,
+        disable=not visible,
+        # A cluster's log file keeps every redrawing.
+        mininterval=0.1 if sys.stderr.isatty() else 30,
+        miniters=1,
+    )

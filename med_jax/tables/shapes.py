@@ -1,0 +1,149 @@
+"""Finds a table's titles, header and layout among its rows."""
+
+import collections
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from med_jax.core import workbooks
+from med_jax.core.errors import UserError, counted, error_at
+from med_jax.core.grid import Grid, trimmed
+from med_jax.tables import layouts
+from med_jax.tables.layouts import IGNORED, PROBABILITY, Layout
+
+_MOST_TITLE_ROWS, _SAMPLE_LINES = 20, 500
+
+# The cells of the rows that are not empty, by their place in the grid.
+Filled = dict[int, list[str]]
+
+
+class Guide(NamedTuple):
+    layout: Layout | None
+    known_subtags: Collection[str]
+
+
+class Shape(NamedTuple):
+    layout: Layout
+    body: Filled
+    header: int | None
+    titles: list[int]
+
+
+def filled_rows(grid: Grid) -> Filled:
+    return {place: cells for place, row in enumerate(grid.rows) if (cells := trimmed(row))}
+
+
+def without_header(body: Filled, header: Sequence[str]) -> Filled:
+    """Tables that were joined repeat their header."""
+    heading = set(header)
+    return {
+        place: cells
+        for place, cells in body.items()
+        if not (heading.issuperset(cells) and len(set(cells)) > 1)
+    }
+
+
+def find_shape(grid: Grid, guide: Guide) -> Shape:
+    body = filled_rows(grid)
+    header, named = _find_header(body)
+    titles = _find_titles(body) if header is None else [place for place in body if place < header]
+    for place in titles:
+        del body[place]
+    if header is not None:
+        heading = body.pop(header)
+        body = without_header(body, heading)
+    if not body:
+        raise UserError(f"{grid.path} has no rows. It needs one row for each word.")
+    layout = guide.layout
+    if not layout and named and header is not None:
+        layout = _complete_header(grid, header, named, list(body.values()))
+    layout = layout or _recognize(grid, body, guide.known_subtags)
+    if header is None and _has_unknown_header(body, layout):
+        header = next(iter(body))
+        del body[header]
+    return Shape(layout, body, header, titles)
+
+
+def _find_header(filled: Filled) -> tuple[int | None, Layout | None]:
+    for _, (place, cells) in zip(range(_MOST_TITLE_ROWS), filled.items(), strict=False):
+        roles = layouts.named_roles(cells)
+        if roles and (len(roles) > 1 or place == next(iter(filled))):
+            return place, roles
+        if len(cells) > 1 and any(map(layouts.has_subtags, cells)):
+            break
+    return None, None
+
+
+def _find_titles(filled: Filled) -> list[int]:
+    """Single cells that an empty row sets off from a table of several columns."""
+    titles: list[int] = []
+    for place, cells in filled.items():
+        if sum(map(bool, cells)) > 1 or len(titles) > _MOST_TITLE_ROWS:
+            break
+        titles.append(place)
+    is_set_off = 0 < len(titles) < len(filled) / 2 and titles[-1] + 1 not in filled
+    return titles if is_set_off and len(titles) <= _MOST_TITLE_ROWS else []
+
+
+def _complete_header(grid: Grid, header: int, named: Layout, rows: list[list[str]]) -> Layout:
+    """Covers columns without a heading, and finds the tags under a heading that is not known."""
+    width = max(len(named), len(grid.rows[header]), *(map(len, rows) if grid.name else ()))
+    layout = [*named, *[IGNORED] * (width - len(named))]
+    columns = layouts.sample_columns(rows, min(width, workbooks.MAX_COLUMNS))
+    unnamed = [place for place, cells in enumerate(columns) if layout[place] == IGNORED and cells]
+    tagged = [n for n in unnamed if layouts.mostly(layouts.has_subtags, columns[n])]
+    if "tag" not in layout:
+        tagged = tagged or [n for n in unnamed if layouts.mostly(layouts.may_be_tag, columns[n])]
+    is_clear = len(tagged) == 1 or not unnamed or ("tag" in layout and not tagged)
+    if len(tagged) == 1 and "tag" not in layout:
+        layout[tagged[0]] = "tag"
+    elif len(tagged) == 1 and "source_tag" not in layout:
+        # Beside a column of target tags, these could be the source's or a note.
+        is_clear = "source" not in grid.rows[header][tagged[0]].lower()
+    if not is_clear or not layouts.is_valid(tuple(layout)):
+        raise error_at(
+            grid.path,
+            grid.lines[header],
+            "cannot tell from this header which columns hold the lemma, the form and the tag. Give "
+            "those headings to one column each, or name the columns, as in "
+            f"--columns=source,form,tag,{IGNORED} ({IGNORED} ignores one).",
+        )
+    return tuple(layout)
+
+
+def _recognize(grid: Grid, body: Filled, known_subtags: Collection[str]) -> Layout:
+    rows = list(body.values())
+    widths = collections.Counter(map(len, rows))
+    usual = max(widths, key=lambda width: (widths[width], width))
+    # Where most answers or probabilities are missing from the last column, rows are a cell short.
+    if usual + 1 in widths and usual < workbooks.MAX_COLUMNS:
+        wider = layouts.recognize_layout(rows, usual + 1, known_subtags)
+        if wider and wider[-1] in ("form", PROBABILITY):
+            return wider
+    if usual <= workbooks.MAX_COLUMNS and (
+        layout := layouts.recognize_layout(rows, usual, known_subtags)
+    ):
+        has_blank = "form" not in layout and all(len(grid.rows[place]) > usual for place in body)
+        return (*layout, "form") if has_blank else layout
+    raise UserError(
+        f"{grid.path}: cannot tell what its {counted(usual, 'column')} hold{'s' * (usual == 1)}. "
+        "Add a header (lemma, form, tag), or give --columns, as in --columns=source,form,tag, and "
+        "--separator. In CSV, a tag that contains the separator needs quotes."
+    )
+
+
+def _has_unknown_header(body: Filled, layout: Layout) -> bool:
+    """Whether the first row alone has a plain word where the tags are."""
+    if "tag" not in layout:
+        return False
+    place, rows = layout.index("tag"), list(body.values())
+    first = "".join(rows[0][place : place + 1])
+    others = [row[place] for row in rows[1:] if len(row) > place]
+    return (
+        first.replace(" ", "").isalpha()
+        and not first.isupper()
+        and len(others) > 1
+        and sum(map(layouts.may_be_tag, others[:_SAMPLE_LINES]))
+        >= 0.9 * len(others[:_SAMPLE_LINES])
+        and not any(first.lower() in other.lower() for other in others)
+        and not (first.islower() and all(other.islower() for other in others))
+    )
