@@ -17,6 +17,7 @@ setup(
         "flax>=0.12.8",
         "jax>=0.10.2",
         "matplotlib>=3.8",
+        "ml_dtypes!=0.7.0",  # that release adds half a second to every start
         "numpy>=2.0",
         "openpyxl>=3.1",
         "optax>=0.2.6",
@@ -32,6 +33,8 @@ setup(
     ],
     extras_require={
         "benchmark": ["ufal.udpipe"],
+        "cuda": ["jax[cuda12]"],
+        "tpu": ["jax[tpu]"],
         "dev": [
             "mypy",
             "pytest",

@@ -43,7 +43,7 @@ def summed_probabilities(
         return jax.nn.softmax(run_network(model, member, features, is_word).tags)
 
     with jax.default_matmul_precision(model.config.precision):
-        return jax.vmap(probabilities)(weights).sum(axis=0)
+        return ensemble.over_members(probabilities, weights).sum(axis=0)
 
 
 class Tagger:

@@ -7,19 +7,20 @@ import contextlib
 import dataclasses
 import logging
 import os
-import resource
+import statistics
 import subprocess
-import sys
 import tempfile
 import venv
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from timing import print_heading, report, seconds
+from timing import print_heading, report, report_latency, run_timed, seconds
 
-from med_jax import PRESETS, Inflector, UserError, read_table
+from med_jax import PRESETS, Inflector, Table, UserError, read_table
 from med_jax.core import devices, files
-from med_jax.core.commands import Command, run_command
+from med_jax.core.checkpoints import Checkpoints
+from med_jax.core.commands import Command, run_script
+from med_jax.core.folder import claim
 from med_jax.core.settings import Settings, required, setting
 from med_jax.core.trainer import Trainer
 from med_jax.description import Description
@@ -58,18 +59,24 @@ def peer_line(example: Example) -> str:
     return "\t".join([query.source, example.form, ";".join(features)])
 
 
+def peer_device() -> str:
+    return "cpu" if devices.on_cpu() else "gpu"
+
+
+def share_the_gpu() -> None:
+    """JAX would take most of its memory at the start."""
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+
+
 @contextlib.contextmanager
-def peer(python: Path, tables: dict[str, Sequence[Example]]) -> Iterator[Callable[[str], float]]:
-    """Gives job -> Yoyodyne's rate at its best: the sum over one one-thread process per core."""
+def peer(python: Path, folder: Path) -> Iterator[Callable[[str], float]]:
+    """Gives job -> Yoyodyne's rate: on a CPU its best, the sum over a process for each core."""
     with contextlib.ExitStack() as stack:
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        for job, examples in tables.items():
-            files.write_lines(folder / f"{job}.tsv", map(peer_line, examples))
         log = folder / "log"
         processes = [
             stack.enter_context(
                 subprocess.Popen(
-                    [python, PEER_SCRIPT, folder],
+                    [python, PEER_SCRIPT, folder, peer_device()],
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     stderr=stack.enter_context(log.open("a")),
@@ -77,7 +84,7 @@ def peer(python: Path, tables: dict[str, Sequence[Example]]) -> Iterator[Callabl
                     text=True,
                 )
             )
-            for _ in range(devices.core_count())
+            for _ in range(devices.core_count() if devices.on_cpu() else 1)
         ]
 
         def rate(job: str) -> float:
@@ -91,8 +98,35 @@ def peer(python: Path, tables: dict[str, Sequence[Example]]) -> Iterator[Callabl
         yield rate
 
 
+def time_first_answers(python: Path, folder: Path, models: dict[str, Path], rounds: int) -> None:
+    """From starting a process to its first answer, once a first run has filled the caches."""
+    theirs = [PEER_SCRIPT, folder, peer_device(), next(folder.glob("*/weights.pt")).parent]
+    ours = ["-m", "med_jax", "predict", f"--input={folder / 'one'}"]
+    times = [
+        [run_timed(theirs, python=python).to_first_output]
+        + [run_timed([*ours, f"--model_dir={model}"]).to_first_output for model in models.values()]
+        for _ in range(1 + rounds)
+    ]
+    peer_seconds, *medians = map(statistics.median, zip(*times[1:], strict=True))
+    for name, own in zip(models, medians, strict=True):
+        share = f"{own / peer_seconds:.2f} of Yoyodyne's {peer_seconds:.2f} s"
+        print(f"First answer, {name}: {own:.2f} s, {share}")
+
+
+def store(inflector: Inflector, folder: Path) -> Path:
+    with claim(folder, *inflector.description.to_store()):
+        steps = inflector.description.config.steps or 0
+        Checkpoints(folder, writable=True).save(steps, {"weights": inflector.weights})
+    return folder
+
+
 def benchmark(options: Options) -> None:
     """Print the rates of MED and Yoyodyne, model for model, and their ratios."""
+    with tempfile.TemporaryDirectory() as folder:
+        compare(options, Path(folder))
+
+
+def compare(options: Options, folder: Path) -> None:
     table = read_table(options.train)
     examples, words = table.examples(), read_table(options.predict).examples()
     queries = [word.query for word in words]
@@ -106,12 +140,13 @@ def benchmark(options: Options) -> None:
     def train_epoch(number: int) -> float:
         steps = range(number * epoch, (number + 1) * epoch)
         # Some batches are not full, so count the examples that were really there.
-        seen = sum(
-            int(trainer.feed.batch(0, step).inputs.source.any(axis=1).sum()) for step in steps
-        )
+        seen = sum(int((trainer.feed.draw(0, n).choices[0].target >= 0).sum()) for n in steps)
         return members * seen / seconds(trainer.advance, steps)
 
-    with peer(python, {"train": examples, "predict": words}) as peer_rate:
+    for name, rows in {"train": examples, "predict": words, "one": words[:1]}.items():
+        files.write_lines(folder / f"{name}.tsv", map(peer_line, rows))
+    Table.of(words[:1]).write(folder / "one", [[]])
+    with peer(python, folder) as peer_rate:
         logger.info("Training: an epoch to warm up, then %d in turn with Yoyodyne.", options.rounds)
         trainer = Trainer(task)
         training = [(train_epoch(n), peer_rate("train")) for n in range(1 + options.rounds)]
@@ -133,9 +168,14 @@ def benchmark(options: Options) -> None:
     if whole:
         report("Whole --model_dir, words/s", whole[1:])
         report("  first pass, compiling", whole[:1])
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    print(f"Our peak memory: {peak / 2 ** (20 if sys.platform == 'darwin' else 10):,.0f} MiB")
+    models = {"the paper's sizes": store(inflector, folder / "model")}
+    models |= {"--model_dir": Path(options.model_dir)} if options.model_dir else {}
+    time_first_answers(python, folder, models, options.rounds)
+    for name, model in zip(models, (inflector, trained), strict=False):
+        assert model
+        report_latency(f"One word, {name}", model.inflect, queries[::16])
 
 
 if __name__ == "__main__":
-    sys.exit(run_command("benchmark_med.py", Command(benchmark, Options), sys.argv[1:]))
+    share_the_gpu()
+    run_script(Command(benchmark, Options))

@@ -6,14 +6,13 @@ python launch/benchmark_poet.py --train=DATA/german-train-high --words=DATA/germ
 import dataclasses
 import itertools
 import random
-import sys
 from collections.abc import Callable, Sequence
 
 from timing import seconds
 
 import poet
 from med_jax import read_table
-from med_jax.core.commands import Command, run_command
+from med_jax.core.commands import Command, run_script
 from med_jax.core.settings import Settings, required, setting
 
 Row = tuple[str, str, str, str]
@@ -89,4 +88,4 @@ def benchmark(options: Options) -> None:
 
 
 if __name__ == "__main__":
-    sys.exit(run_command("benchmark_poet.py", Command(benchmark, Options), sys.argv[1:]))
+    run_script(Command(benchmark, Options))

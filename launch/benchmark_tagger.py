@@ -7,7 +7,6 @@ python launch/benchmark_tagger.py --model_dir=runs/de --gold=gold.conllu --input
 
 import dataclasses
 import multiprocessing
-import sys
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -16,7 +15,7 @@ from timing import print_heading, report, seconds
 from ufal import udpipe
 
 import debias
-from med_jax.core.commands import Command, run_command
+from med_jax.core.commands import Command, run_script
 from med_jax.core.settings import Settings, required, setting
 
 
@@ -83,4 +82,4 @@ def benchmark(options: Options) -> None:
 
 
 if __name__ == "__main__":
-    sys.exit(run_command("benchmark_tagger.py", Command(benchmark, Options), sys.argv[1:]))
+    run_script(Command(benchmark, Options))

@@ -6,7 +6,6 @@ python launch/german_verbs.py --flagfile=launch/flags/german-verbs-short.flags \
 
 import dataclasses
 import functools
-import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -16,7 +15,7 @@ from verb_folds import PAIRS, Fold, celex_fold, stand_in_folds
 
 import med_jax
 from med_jax.core import files
-from med_jax.core.commands import Command, run_command
+from med_jax.core.commands import Command, run_script
 from med_jax.core.folder import fingerprint
 from med_jax.core.jobs import Figures, Job, JobOptions, run_jobs
 from med_jax.core.settings import setting
@@ -146,5 +145,4 @@ def experiment(options: Options, config: med_jax.Config) -> None:
 
 
 if __name__ == "__main__":
-    command = Command(experiment, Options, med_jax.PRESETS)
-    sys.exit(run_command("german_verbs.py", command, sys.argv[1:]))
+    run_script(Command(experiment, Options, med_jax.PRESETS))

@@ -4,13 +4,11 @@ python launch/reinflection_2016.py --flagfile=launch/flags/sigmorphon2016.flags 
     --data_dir=data/sigmorphon2016 --work_dir=runs/paper
 """
 
-import sys
-
 from published import REINFLECTION, show_table
 
 from med_jax import PRESETS, Config
 from med_jax.cli.languages import LanguagesOptions, run_languages
-from med_jax.core.commands import Command, run_command
+from med_jax.core.commands import Command, run_script
 
 ROWS = {
     "Members, mean": "dev, members",
@@ -31,5 +29,4 @@ def experiment(options: LanguagesOptions, config: Config) -> None:
 
 
 if __name__ == "__main__":
-    command = Command(experiment, LanguagesOptions, PRESETS)
-    sys.exit(run_command("reinflection_2016.py", command, sys.argv[1:]))
+    run_script(Command(experiment, LanguagesOptions, PRESETS))

@@ -9,7 +9,6 @@ DATA has a folder for each language L, with `gold1000.*`, `dev.*`, `test.*`, `pa
 
 import dataclasses
 import functools
-import sys
 from collections.abc import Callable
 from pathlib import Path
 
@@ -18,7 +17,7 @@ from published import TAGGING, show_table
 import debias
 from debias.cli.run import RunOptions, make_projection, train_source_model
 from med_jax.core import files
-from med_jax.core.commands import Command, run_command
+from med_jax.core.commands import Command, run_script
 from med_jax.core.errors import UserError
 from med_jax.core.folder import fingerprint
 from med_jax.core.jobs import Figures, Job, JobOptions, run_jobs
@@ -128,5 +127,4 @@ def experiment(options: Options, config: debias.Config) -> None:
 
 
 if __name__ == "__main__":
-    command = Command(experiment, Options, debias.PRESETS)
-    sys.exit(run_command("train_debias.py", command, sys.argv[1:]))
+    run_script(Command(experiment, Options, debias.PRESETS))

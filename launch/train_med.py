@@ -1,18 +1,17 @@
 """One MED experiment on the CPU, GPU or TPU that JAX finds: train, predict and score.
 
-python launch/train_med.py --flagfile=launch/flags/paper.flags \
+python launch/train_med.py --preset=paper \
     --flagfile=launch/flags/sigmorphon2016-german.flags --data_dir=DATA --model_dir=runs/german
 """
 
 import dataclasses
 import json
-import sys
 from pathlib import Path
 
 import med_jax
 from med_jax.cli.train import TrainOptions
 from med_jax.core import hosts
-from med_jax.core.commands import Command, run_command
+from med_jax.core.commands import Command, run_script
 from med_jax.core.devices import enable_compilation_cache
 from med_jax.core.files import plain_or_gzipped
 from med_jax.core.settings import setting
@@ -47,5 +46,4 @@ def experiment(options: Options, config: med_jax.Config) -> None:
 
 
 if __name__ == "__main__":
-    command = Command(experiment, Options, med_jax.PRESETS)
-    sys.exit(run_command("train_med.py", command, sys.argv[1:]))
+    run_script(Command(experiment, Options, med_jax.PRESETS))

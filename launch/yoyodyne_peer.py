@@ -1,8 +1,9 @@
 """Yoyodyne's side of benchmark_med.py; runs in Yoyodyne's own environment.
 
-Usage: yoyodyne_peer.py FOLDER. The folder holds `train.tsv` and `predict.tsv` as source, target
-and `;`-joined features. Each line on standard input is `train` (one epoch) or `predict` (one
-pass), and is answered with one line: the examples or words per second.
+Usage: yoyodyne_peer.py FOLDER ACCELERATOR [MODEL]. The folder holds `train.tsv` and `predict.tsv`
+as source, target and `;`-joined features. Each line on standard input is `train` (one epoch) or
+`predict` (one pass), and is answered with one line: the examples or words per second. With MODEL,
+the folder that such a process has left, it only prints the form of the word in `one.tsv`.
 """
 
 import functools
@@ -54,7 +55,35 @@ def build_model(tables: data.DataModule) -> models.SoftAttentionGRUModel:
     )
 
 
-def main(folder: Path) -> None:
+def run(job: str, model: Any, tables: Any, scratch: Path, accelerator: str) -> float:
+    stopwatch = Stopwatch()
+    trainer = trainers.Trainer(
+        accelerator=accelerator,
+        devices=1,
+        max_epochs=1,
+        limit_val_batches=0,
+        logger=False,
+        enable_checkpointing=False,
+        enable_progress_bar=False,
+        enable_model_summary=False,
+        callbacks=[callbacks.PredictionWriter(str(scratch / "answers.txt")), stopwatch],
+    )
+    tables.batch_size = TRAIN_BATCH if job == "train" else PREDICT_BATCH
+    (trainer.fit if job == "train" else trainer.predict)(model, datamodule=tables)
+    return stopwatch.seconds
+
+
+def answer_one(folder: Path, accelerator: str, scratch: Path) -> None:
+    tables = data.DataModule(
+        model_dir=str(scratch), predict=str(folder / "one.tsv"), features_col=3
+    )
+    model = build_model(tables)
+    model.load_state_dict(torch.load(scratch / "weights.pt"))
+    run("predict", model, tables, scratch, accelerator)
+    print((scratch / "answers.txt").read_text(encoding="utf-8"), flush=True)
+
+
+def serve(folder: Path, accelerator: str) -> None:
     answers, sys.stdout = sys.stdout, sys.stderr
     torch.set_num_threads(1)
     lightning.seed_everything(0)
@@ -73,21 +102,13 @@ def main(folder: Path) -> None:
     )
     model = build_model(tables)
     for job in map(str.strip, sys.stdin):
-        stopwatch = Stopwatch()
-        trainer = trainers.Trainer(
-            accelerator="cpu",
-            max_epochs=1,
-            limit_val_batches=0,
-            logger=False,
-            enable_checkpointing=False,
-            enable_progress_bar=False,
-            enable_model_summary=False,
-            callbacks=[callbacks.PredictionWriter(str(scratch / "answers.txt")), stopwatch],
-        )
-        tables.batch_size = TRAIN_BATCH if job == "train" else PREDICT_BATCH
-        (trainer.fit if job == "train" else trainer.predict)(model, datamodule=tables)
-        print(len(rows[job]) / stopwatch.seconds, file=answers, flush=True)
+        taken = run(job, model, tables, scratch, accelerator)
+        torch.save(model.state_dict(), scratch / "weights.pt")
+        print(len(rows[job]) / taken, file=answers, flush=True)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    if sys.argv[3:]:
+        answer_one(Path(sys.argv[1]), sys.argv[2], Path(sys.argv[3]))
+    else:
+        serve(Path(sys.argv[1]), sys.argv[2])

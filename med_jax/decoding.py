@@ -30,13 +30,13 @@ def decode_batch(
         return search(step, state, limits, longest, beam_size)
 
     with jax.default_matmul_precision(model.config.precision):
-        return jax.vmap(decode)(weights, inputs)
+        return ensemble.over_members(decode, weights, inputs)
 
 
 @functools.partial(jax.jit, static_argnames="model")
 def score_batch(model: Med, weights: Tree, batch: Batch) -> jax.Array:
     with jax.default_matmul_precision(model.config.precision):
-        return jax.vmap(functools.partial(log_probabilities, model))(weights, batch)
+        return ensemble.over_members(functools.partial(log_probabilities, model), weights, batch)
 
 
 class EnsembleDecoder:
@@ -100,7 +100,9 @@ class EnsembleDecoder:
             return list(np.asarray(score_batch(self._model, weights, ensemble.stack(batches))))
 
         widths = np.maximum(encoded.widths[askers], targets[0].lengths - 1)
-        for batch, by_member in self._run_all(run, widths, batch_size or _usual_batch_size()):
+        # One word's forms go one at a time, so that their number does not change the shape.
+        size = 1 if len(encoded.widths) == 1 else batch_size or _usual_batch_size()
+        for batch, by_member in self._run_all(run, widths, size):
             scores[batch.indices] = np.transpose(by_member)[: len(batch.indices)]
         return scores
 

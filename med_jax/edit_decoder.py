@@ -33,8 +33,8 @@ class Context(NamedTuple):
     edit_terms: Array  # [V, 3H]
     tag_terms: Array  # [B, 3H]
     tag_output: Array  # [B, pieces]
-    keys: Array  # [B, M, E]
-    values: Array  # [B, M, E]
+    keys: Array  # [B, E, M]: in the other order, XLA transposes these two at every step
+    values: Array  # [B, E, M]
     is_real: Array  # [B, M]
     hint_gates: Array | None  # [B, K, E]
 
@@ -100,8 +100,8 @@ class EditDecoder(Layer):
             edit_terms=self.input_edit(self.embeddings),
             tag_terms=self.input_tag(tag),
             tag_output=self.output_tag(tag),
-            keys=jnp.concatenate([rows(self.subtag_keys, subtags), self.keys(annotations)], 1),
-            values=jnp.concatenate([rows(self.subtag_values, subtags), letter_values], 1),
+            keys=jnp.concatenate([rows(self.subtag_keys, subtags), self.keys(annotations)], 1).mT,
+            values=jnp.concatenate([rows(self.subtag_values, subtags), letter_values], 1).mT,
             is_real=jnp.concatenate([subtags, encoding.source], 1) != PAD,
             hint_gates=self.hint_gates(encoding.advice.trust) if encoding.advice else None,
         )
@@ -134,14 +134,15 @@ class EditDecoder(Layer):
         return Gates(*jnp.split(terms + self.input_view(view.features), len(Gates._fields), -1))
 
     def _logits(self, context: Context, cursor: Cursor, view: _View, states: Array) -> Array:
-        energies = jnp.einsum("tbe,bme->btm", self.query(states), context.keys)
+        energies = jnp.einsum("tbe,bem->btm", self.query(states), context.keys)
         energies *= self.config.embedding_size**-0.5
         attention = jax.nn.softmax(jnp.where(context.is_real[:, None], energies, BANNED))
+        self.sow("intermediates", "attention", attention[:, -1])
         pieces = (
             context.tag_output[None]
             + self.output_state(states)
             + self.output_view(view.features)
-            + self.output_context(jnp.einsum("btm,bme->tbe", attention, context.values))
+            + self.output_context(jnp.einsum("btm,bem->tbe", attention, context.values))
         )
         maxout = jnp.maximum(*jnp.split(pieces, 2, axis=-1))
         logits = self.alphabet(self.drop(maxout, shared_axes=(0,), narrow=True))

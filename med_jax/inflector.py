@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Self
 
+import numpy as np
+
 from med_jax import paradigms, ranking
 from med_jax.analogy import Analogies
 from med_jax.calibration import Calibration, Estimate
@@ -44,6 +46,7 @@ class Inflector:
         self.description, self.weights = description, weights
         self._calibration, self._poet = calibration or Calibration(), poet
         self._decoder = EnsembleDecoder(build_model(description), weights)
+        self._can_rescore = False
         self._know(description.examples)
 
     @classmethod
@@ -71,6 +74,7 @@ class Inflector:
         """
         query = Query(source, tag, source_tag)
         if form := self.inflect_batch([query])[0]:
+            self._prepare_to_rescore(query)
             return form
         raise UserError(f"Cannot inflect {source[:50]!r}: {self.explain_silence(query)}.")
 
@@ -149,7 +153,7 @@ class Inflector:
         usable = [example for example in gold if not self._obstacle(example.query)]
         if not usable:
             return [0.0] * self._decoder.size
-        encoded = self._coding.encode([example.query for example in usable])
+        encoded = self.coding.encode([example.query for example in usable])
         ballots = self._decoder.ballots(encoded, self.description.config.beam_size)
         return [
             100 * sum(are_right(usable, [form for (form, _), *_ in of_member])) / len(gold)
@@ -180,7 +184,7 @@ class Inflector:
         found: list[list[Candidate]] = [[] for _ in queries]
         if not places:
             return found
-        encoded = self._coding.encode([queries[place] for place in places])
+        encoded = self.coding.encode([queries[place] for place in places])
         ranked = ranking.rank(self.description.config, self._decoder, encoded, search or Search())
         respell = self.description.symbols.spelling.respell
         for place, candidates in zip(places, ranked, strict=True):
@@ -193,8 +197,16 @@ class Inflector:
     def tables(self) -> paradigms.Tables:
         return paradigms.Tables(self.description.examples, self.description.symbols)
 
+    def _prepare_to_rescore(self, query: Query) -> None:
+        """Compiles with the first word what would otherwise hold up the first doubtful one."""
+        if not self._can_rescore and self.description.config.voting == "rescoring":
+            self._can_rescore = True
+            encoded = self.coding.encode([query])
+            form, _ = self._decoder.ballots(encoded, self.description.config.beam_size)[0][0][0]
+            self._decoder.scores(encoded, np.zeros(1, int), [form])
+
     def _know(self, examples: Sequence[Example]) -> None:
-        self._coding = self.description.coding(examples)
+        self.coding = self.description.coding(examples)
         self._reviser = Reviser(self.description, examples, poet=self._poet)
 
     def _stream(
@@ -212,6 +224,6 @@ class Inflector:
     def _obstacle(self, query: Query, form: str = "") -> str | None:
         if obstacle := find_obstacle(query, self.description.symbols, form):
             return obstacle
-        if not self._coding.can_spell(query.source):
+        if not self.coding.can_spell(query.source):
             return "the word has more distinct letters than the model's alphabet"
         return None

@@ -80,6 +80,7 @@ class LetterDecoder(Layer):
     def step(self, context: Context, state: Array, previous: Array) -> tuple[Array, Array]:
         terms = _terms_of(context.letter_terms, previous)
         next_state, trace = attend_step(self.recurrence, context.memory, state, terms.gates)
+        self.sow("intermediates", "attention", trace.attention)
         return next_state, self._logits(context.projection, terms.output, state, trace.context)
 
     def _logits(self, projection: Array, letter: Array, state: Array, context: Array) -> Array:

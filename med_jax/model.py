@@ -3,6 +3,7 @@
 Axes: B batch, T target position, V output symbols.
 """
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -99,6 +100,18 @@ def start_decoding(model: Med, weights: Tree, inputs: Inputs) -> tuple[Step, Tre
     variables = {"params": weights}
     context, state = apply(variables, inputs, method=Med.begin)
     return lambda *at_step: apply(variables, context, *at_step, method=Med.step), state
+
+
+def attention_weights(model: Med, weights: Tree, batch: Batch) -> Array:
+    """[T, B, positions]: what the decoder attends to as it writes each target."""
+    apply: Callable[..., Any] = functools.partial(model.apply, {"params": weights})
+    context, first = apply(batch.inputs, method=Med.begin)
+
+    def step(state: Tree, previous: Array) -> tuple[Tree, Array]:
+        (state, _), seen = apply(context, state, previous, method=Med.step, mutable="intermediates")
+        return state, seen["intermediates"]["decoder"]["attention"][0]
+
+    return jax.lax.scan(step, first, batch.target[:, :-1].T)[1]
 
 
 def _sharpened(config: Config, logits: Array) -> Array:

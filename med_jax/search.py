@@ -90,10 +90,10 @@ def _allowed(loop: _Loop, log_probabilities: Array) -> Array:
 
 
 def _choose_greedily(loop: _Loop, log_probabilities: Array) -> _Loop:
-    return loop._replace(
-        previous=log_probabilities.argmax(axis=-1).astype(jnp.int32),
-        scores=loop.scores + log_probabilities.max(axis=-1),
-    )
+    best, count = log_probabilities.max(axis=-1), log_probabilities.shape[-1]
+    # Several times faster on a CPU than argmax, which reduces pairs.
+    symbols = jnp.where(log_probabilities == best[..., None], jnp.arange(count)[None, None], count)
+    return loop._replace(previous=symbols.min(axis=-1) % count, scores=loop.scores + best)
 
 
 def _choose_in_beam(loop: _Loop, log_probabilities: Array) -> _Loop:

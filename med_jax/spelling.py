@@ -14,6 +14,12 @@ def compose(word: str) -> str:
     return unicodedata.normalize("NFC", word)
 
 
+def visible(letters: str) -> str:
+    """Out of their word, a first mark needs something to sit on, and a space to be seen."""
+    is_mark = letters and unicodedata.category(letters[0]).startswith("M")
+    return ("◌" if is_mark else "") + letters.replace(" ", "␣")
+
+
 @dataclasses.dataclass(frozen=True)
 class Spelling:
     """A normal form, and the marked letters that the data usually encodes otherwise.

@@ -76,7 +76,7 @@ class Symbols:
 
     @property
     def source_count(self) -> int:
-        return self.target_count + len(self._subtag_ids)
+        return self.target_count + len(self.subtag_ids)
 
     @functools.cached_property
     def source_subtags(self) -> frozenset[str]:
@@ -148,7 +148,7 @@ class Symbols:
         return np.array([0] * _FIRST_LETTER + list(map(ord, self.letters)), np.uint32)
 
     @functools.cached_property
-    def _subtag_ids(self) -> dict[str, int]:
+    def subtag_ids(self) -> dict[str, int]:
         names = [_TARGET_PREFIX + subtag for subtag in sorted(self.target_subtags)]
         names += [_SOURCE_PREFIX + subtag for subtag in sorted(self.source_subtags)]
         return {name: index for index, name in enumerate(names, self.target_count)}
@@ -158,7 +158,7 @@ class Symbols:
         @functools.lru_cache(maxsize=2**16)
         def tag_ids(prefix: str, tag: str) -> tuple[int, ...]:
             names = (prefix + subtag for subtag in self.arrange(tag))
-            return tuple(filter(None, map(self._subtag_ids.get, names)))
+            return tuple(filter(None, map(self.subtag_ids.get, names)))
 
         return tag_ids
 

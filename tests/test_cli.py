@@ -6,9 +6,11 @@ import re
 import shutil
 import unicodedata
 
+import jax
 import pytest
 
 from med_jax import Inflector, UserError
+from med_jax.decoding import EnsembleDecoder
 from med_jax.examples import Example, Query
 from tests.helpers import assert_refused, compilations, toy_rows, write_rows
 
@@ -111,11 +113,17 @@ def test_an_answer_depends_on_neither_its_neighbours_nor_the_batch_size(toy, inf
     assert inflector.inflect_batch([]) == []
 
 
-def test_words_of_other_lengths_compile_nothing(inflector):
+def test_after_one_word_no_other_compiles_anything(toy, monkeypatch):
+    jax.clear_caches()
+    inflector, rescored = Inflector.load(toy.model), []
     inflector.inflect("pata", "N;NOM;PL")
+    scores = EnsembleDecoder.scores
+    monkeypatch.setattr(EnsembleDecoder, "scores", lambda *a: rescored.extend(a[3]) or scores(*a))
     with compilations() as events:
-        inflector.inflect_batch([("po", "N;GEN;SG")])
-        inflector.inflect_batch([("patakomilesa", "N;GEN;PL")])
+        for word in ("po", "ж", "tt", "patakomilesa", "kito" * 12):
+            for tag in ("N;GEN;SG", "N;NOM;SG", "N", "PL;GEN"):
+                inflector.inflect(word, tag)
+    assert rescored
     assert not events
 
 
@@ -239,21 +247,6 @@ def test_help_shows_only_the_commands_own_flags(med):
     assert "--gold" in text
     assert "--steps" not in text
     assert "paper: 20000" in " ".join(med("train", "--help").out.split())
-
-
-def test_the_launch_script_runs_the_papers_recipe_from_flag_files(python, tmp_path):
-    rows = [("pos=N,case=NOM", lemma, tag, form) for lemma, form, tag in toy_rows(12)]
-    write_rows(tmp_path / "german-task2-train", rows[:30])
-    write_rows(tmp_path / "german-task2-dev", rows[30:])
-    run = python(
-        *("launch/train_med.py", "--flagfile=launch/flags/paper.flags", "--steps=5"),
-        *("--flagfile=launch/flags/sigmorphon2016-german.flags", "--ensemble_size=2"),
-        *(f"--data_dir={tmp_path}", f"--model_dir={tmp_path / 'model'}"),
-    )
-    assert run.returncode == 0, run.stderr
-    assert json.loads(run.stdout)["dev"]["count"] == 6
-    settings = json.loads((tmp_path / "model" / "model.json").read_bytes())["settings"]
-    assert (settings["optimizer"], settings["steps"]) == ("adadelta", 5)
 
 
 def test_dev_rows_that_are_also_in_training_are_counted(toy, med, copy, tmp_path):

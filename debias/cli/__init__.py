@@ -2,9 +2,10 @@
 
 import sys
 
-from debias.cli import bias, check, evaluate, project, run, tag, train
+from debias.cli import bias, check, download, evaluate, project, report, run, tag, train
 from debias.config import PRESETS
 from med_jax.core.commands import Command, run_program
+from med_jax.core.downloads import DownloadOptions
 
 COMMANDS = {
     "check": Command(check.check, check.CheckOptions, positional="input"),
@@ -14,6 +15,8 @@ COMMANDS = {
     "tag": Command(tag.tag, tag.TagOptions),
     "evaluate": Command(evaluate.evaluate, evaluate.EvaluateOptions),
     "bias": Command(bias.bias, bias.BiasOptions),
+    "report": Command(report.report, report.ReportOptions),
+    "download": Command(download.download, DownloadOptions, positional="sets"),
 }
 
 

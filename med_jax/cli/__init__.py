@@ -2,9 +2,21 @@
 
 import sys
 
-from med_jax.cli import check, correct, evaluate, languages, paradigm, predict, propose, train
+from med_jax.cli import (
+    check,
+    correct,
+    download,
+    evaluate,
+    languages,
+    paradigm,
+    predict,
+    propose,
+    report,
+    train,
+)
 from med_jax.config import PRESETS
 from med_jax.core.commands import Command, run_program
+from med_jax.core.downloads import DownloadOptions
 
 COMMANDS = {
     "check": Command(check.check, check.CheckOptions, positional="input"),
@@ -15,6 +27,8 @@ COMMANDS = {
     "languages": Command(languages.languages, languages.LanguagesOptions, PRESETS),
     "correct": Command(correct.correct, correct.CorrectOptions),
     "propose": Command(propose.propose, propose.ProposeOptions),
+    "report": Command(report.report, report.ReportOptions),
+    "download": Command(download.download, DownloadOptions, positional="sets"),
 }
 
 

@@ -14,6 +14,8 @@ _LEAST_SAVING = 0.015
 # From this many batches on, prediction gains more from tight shapes than compiling them costs.
 _MANY_BATCHES = 32
 _LEAST_LOOSE_WIDTH = 32
+# So few cost little at any width, and get one that holds nearly every word.
+_FEW_ROWS = 4
 
 
 @dataclasses.dataclass(frozen=True)
@@ -34,12 +36,13 @@ def prediction_batches(lengths: Sequence[int], batch_size: int) -> list[Selectio
     """Covers each sequence once, shortest first, in shapes that recur from call to call."""
     order = np.argsort(lengths, kind="stable")
     rows = min(batch_size, 4 ** (((len(order) - 1).bit_length() + 1) // 2))
+    least = _LEAST_LOOSE_WIDTH * (2 if rows <= _FEW_ROWS else 1)
     tight = len(order) >= _MANY_BATCHES * batch_size
     batches = []
     for start in range(0, len(order), batch_size):
         indices = order[start : start + batch_size]
         longest = lengths[indices[-1]]
-        width = _round_up(longest, 4) if tight else _round_up(max(longest, _LEAST_LOOSE_WIDTH), 1)
+        width = _round_up(longest, 4) if tight else _round_up(max(longest, least), 1)
         batches.append(Selection(indices, rows, (width,)))
     return batches
 

@@ -8,6 +8,7 @@ import signal
 import sys
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from absl import flags
@@ -59,6 +60,11 @@ def run_program(program: str, commands: Mapping[str, Command], arguments: Sequen
         return 0
     print(f"Unknown command {name!r}.\n{usage}" if name else usage, file=sys.stderr)
     return 2
+
+
+def run_script(command: Command) -> None:
+    """The main function of a script that is one command."""
+    sys.exit(run_command(Path(sys.argv[0]).name, command, sys.argv[1:]))
 
 
 def run_command(name: str, command: Command, arguments: Sequence[str]) -> int:

@@ -80,6 +80,14 @@ def stack(members: Sequence[Tree]) -> Tree:
     return jax.tree.map(lambda *leaves: np.stack(leaves), *members)
 
 
+def over_members(function: Callable[..., Tree], *stacked: Tree) -> Tree:
+    """`vmap(function)(*stacked)`. For a lone member, its axis would only cost copies."""
+    if len(jax.tree.leaves(stacked)[0]) > 1:
+        return jax.vmap(function)(*stacked)
+    result = function(*jax.tree.map(lambda leaf: leaf[0], stacked))
+    return jax.tree.map(lambda leaf: leaf[None], result)
+
+
 def with_member_axis(like: Tree, size: int) -> Tree:
     return jax.tree.map(lambda leaf: jax.ShapeDtypeStruct((size, *leaf.shape), leaf.dtype), like)
 

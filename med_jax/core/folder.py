@@ -13,9 +13,11 @@ import filelock
 
 from med_jax.core import files
 from med_jax.core.errors import UserError
+from med_jax.core.text import read_lines
 
 FORMAT_VERSION = 1
 DESCRIPTION = "model.json"
+METRICS = "metrics.jsonl"
 _LOCK = ".lock"
 _SIGNS_OF_DAMAGE = (
     *(AttributeError, LookupError, RecursionError, TypeError, ValueError),
@@ -53,6 +55,13 @@ def reading(path: Path) -> Iterator[None]:
         raise UserError(
             f"{path} is damaged ({type(error).__name__}: {error}). Copy the model folder again."
         ) from None
+
+
+def read_metrics(folder: Path) -> list[dict[str, float]]:
+    """A row for each report of the training run."""
+    with reading(path := folder / METRICS):
+        rows = map(json.loads, read_lines(path) if path.exists() else [])
+        return [{k: float(v) for k, v in row.items()} | {"step": int(row["step"])} for row in rows]
 
 
 def refuse_ways_out(folder: Path) -> None:

@@ -13,10 +13,7 @@ from tensorboardX.summary import scalar
 from med_jax.core import files
 from med_jax.core.bars import progress_bar
 from med_jax.core.errors import UserError
-from med_jax.core.folder import reading
-from med_jax.core.text import read_lines
-
-METRICS = "metrics.jsonl"
+from med_jax.core.folder import METRICS, read_metrics
 
 
 class Progress:
@@ -25,12 +22,7 @@ class Progress:
     def __init__(self, folder: Path, start: int, steps: int, *, visible: bool) -> None:
         self._path = folder / METRICS
         # A killed run may have recorded steps that are about to be repeated.
-        with reading(self._path):
-            self._lines = [
-                line
-                for line in (read_lines(self._path) if self._path.exists() else [])
-                if json.loads(line)["step"] <= start
-            ]
+        self._lines = [json.dumps(row) for row in read_metrics(folder) if row["step"] <= start]
         # Not SummaryWriter, whose thread dies on a full disk and leaves the run waiting for it.
         events = folder.resolve() / "tensorboard" / f"events.out.tfevents.{time.time_ns()}"
         events.parent.mkdir(exist_ok=True)

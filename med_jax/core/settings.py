@@ -8,6 +8,8 @@ from typing import Any
 
 from med_jax.core.errors import UserError
 
+PRECISIONS = ("float32", "tensorfloat32", "bfloat16")
+
 
 def setting(
     default: Any,
@@ -78,7 +80,7 @@ class TrainingSettings(Settings):
     precision: str = setting(
         "float32",
         "Precision of matrix products on a GPU or TPU.",
-        choices=("float32", "tensorfloat32", "bfloat16"),
+        choices=PRECISIONS,
     )
 
     @property

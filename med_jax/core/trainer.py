@@ -88,7 +88,7 @@ class Trainer:
         turns = [steps[at : at + self._turn] for at in range(0, len(steps), self._turn)]
         runners = ensemble.take_turns(self._take_turn, self._runners, turns)
         self._runners = [runner._replace(losses=()) for runner in runners]
-        losses = ensemble.gather([np.concatenate(runner.losses).T for runner in runners])
+        losses = ensemble.gather([np.hstack(runner.losses) for runner in runners])
         return hosts.gather_members(losses[:, : len(steps)], self._size)
 
     def _compile(self, task: Task, group: Group) -> Callable[..., tuple[TrainState, jax.Array]]:
@@ -117,10 +117,10 @@ def _initial_states(task: Task) -> TrainState:
 def draw_turn(feed: Feed, group: Group, steps: range, length: int) -> Turn:
     """A short turn is padded to `length`, to need no program of its own."""
 
-    def draw(step: int) -> Draw:
-        shapes, choices = zip(*(feed.draw(member, step) for member in group.members), strict=True)
-        return Draw(shapes[0], ensemble.stack(choices))
+    def draw(member: int) -> Draw:
+        draws = [feed.draw(member, step) for step in steps]
+        return ensemble.stack(draws + draws[-1:] * (length - len(steps)))
 
-    draws = list(map(draw, steps))
-    padded = ensemble.stack(draws + draws[-1:] * (length - len(steps)))
-    return Turn(padded, np.array(group.members), np.int32(steps.start), np.int32(len(steps)))
+    shapes, choices = ensemble.stack(list(map(draw, group.members)))
+    members = np.array(group.members)
+    return Turn(shapes[0], choices, members, np.int32(steps.start), np.int32(len(steps)))

@@ -8,8 +8,8 @@ import jax
 import jax.numpy as jnp
 import optax
 
-from med_jax.core.ensemble import Group, Tree
-from med_jax.core.feed import Draw, Feed
+from med_jax.core.ensemble import Group, Tree, over_members
+from med_jax.core.feed import Feed
 from med_jax.core.settings import TrainingSettings
 
 # (weights, batch, random key) -> scalar
@@ -27,10 +27,11 @@ class TrainState(NamedTuple):
 class Turn(NamedTuple):
     """Some steps of some members."""
 
-    draws: Draw  # shapes [steps], and choices [steps, members, ...]
+    shapes: Any  # [steps]
+    choices: Tree  # [members, steps, ...]
     members: Any  # [members]
     first: Any  # []: the number of the first step
-    length: Any  # []: how many of the draws to use
+    length: Any  # []: how many of the steps to take
 
 
 def build_optimizer(settings: TrainingSettings) -> optax.GradientTransformation:
@@ -67,7 +68,7 @@ def member_keys(seed: int, member: int | jax.Array) -> tuple[jax.Array, jax.Arra
 
 
 def build_train_steps(loss: Loss, feed: Feed, settings: TrainingSettings, group: Group) -> Any:
-    """Returns `(tables, state, turn) -> (state, losses [steps, members])`, as one dispatch.
+    """Returns `(tables, state, turn) -> (state, losses [members, steps])`, as one dispatch.
 
     It consumes its `state` [members, ...]. Clipping is inside the `vmap`, so that one member's
     large gradient does not shrink the others'.
@@ -81,28 +82,23 @@ def build_train_steps(loss: Loss, feed: Feed, settings: TrainingSettings, group:
         with jax.default_matmul_precision(settings.precision):
             return jax.value_and_grad(loss)(weights, batch, key)
 
-    def train_step(
-        tables: Tree, state: TrainState, draw: Draw, member: jax.Array, step: jax.Array
-    ) -> tuple[TrainState, jax.Array]:
-        key = jax.random.fold_in(member_keys(settings.seed, member)[1], step)
-        branches = [functools.partial(gradient_in, shape) for shape in feed.shapes]
-        value, gradient = jax.lax.switch(
-            draw.shape, branches, tables, state.weights, draw.choices, key
-        )
-        updates, optimizer_state = optimizer.update(gradient, state.optimizer, state.weights)
-        return TrainState(optax.apply_updates(state.weights, updates), optimizer_state), value
-
-    # Members share the shape, or the switch would run all its branches.
-    step_all = jax.vmap(train_step, in_axes=(None, 0, Draw(None, 0), 0, None))
-
     def train_steps(tables: Tree, state: TrainState, turn: Turn) -> tuple[TrainState, jax.Array]:
-        def advance(index: int, carried: tuple[TrainState, jax.Array]) -> tuple[Any, jax.Array]:
-            draw = jax.tree.map(lambda leaf: leaf[index], turn.draws)
-            state, values = step_all(tables, carried[0], draw, turn.members, turn.first + index)
-            return state, carried[1].at[index].set(values)
+        # Members share the shapes, or under `vmap` the switch would run all its branches.
+        branches = [functools.partial(gradient_in, shape, tables) for shape in feed.shapes]
 
-        losses = jnp.zeros((len(turn.draws.shape), len(turn.members)))
-        return jax.lax.fori_loop(0, turn.length, advance, (state, losses))
+        def of_member(state: TrainState, choices: Tree, member: jax.Array) -> Any:
+            def advance(index: int, carried: tuple[TrainState, jax.Array]) -> Any:
+                (weights, optimizer_state), losses = carried
+                key = jax.random.fold_in(member_keys(settings.seed, member)[1], turn.first + index)
+                chosen = jax.tree.map(lambda leaf: leaf[index], choices)
+                value, gradient = jax.lax.switch(turn.shapes[index], branches, weights, chosen, key)
+                updates, optimizer_state = optimizer.update(gradient, optimizer_state, weights)
+                state = TrainState(optax.apply_updates(weights, updates), optimizer_state)
+                return state, losses.at[index].set(value)
+
+            return jax.lax.fori_loop(0, turn.length, advance, (state, jnp.zeros(len(turn.shapes))))
+
+        return over_members(of_member, state, turn.choices, turn.members)
 
     whole = group.sharding()
     return jax.jit(train_steps, donate_argnums=1, in_shardings=whole, out_shardings=whole)

@@ -15,14 +15,14 @@ class TagTable:
     def __init__(self, symbols: Symbols) -> None:
         self._symbols = symbols
         tags = [self._names(tag) for tag in symbols.target_tags + symbols.source_tags]
-        self._ids = {name: id_ for id_, name in enumerate(sorted(set().union(*tags)), 1)}
-        self.id_count = len(self._ids) + 1
+        self.ids = {name: id_ for id_, name in enumerate(sorted(set().union(*tags)), 1)}
+        self.id_count = len(self.ids) + 1
         self.width = max(1, *map(len, tags))
 
     def encode(self, tags: Iterable[str]) -> Ragged:
         tags = list(tags)
         names = {tag: self._names(self._symbols.arrange(tag)) for tag in set(tags)}
-        ids = {tag: sorted(filter(None, map(self._ids.get, names[tag]))) for tag in names}
+        ids = {tag: sorted(filter(None, map(self.ids.get, names[tag]))) for tag in names}
         return Ragged.of([ids[tag] for tag in tags])
 
     def indicators(self, tags: Ragged) -> np.ndarray:

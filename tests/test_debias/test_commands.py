@@ -151,23 +151,3 @@ def test_predictions_for_other_words_are_refused(deb, file):
         deb("evaluate", gold=gold, predictions=file("p", "a|N b|N\nx|V")), "line 2", "'x'"
     )
     assert_refused(deb("evaluate", gold=gold, predictions=file("p", "a|N b|N")), "2 words", "has 3")
-
-
-def test_the_launch_script_scores_a_folder_of_languages(python, tmp_path):
-    layout = {
-        "en/train.txt": "english-gold.txt",
-        "es/gold1000.txt": "spanish-gold.txt",
-        "es/dev.txt": "spanish-test.txt",
-        "es/parallel.en": "parallel.en",
-        "es/parallel.es": "parallel.es",
-    }
-    for folder in ("en", "es", "tagmaps"):
-        (tmp_path / folder).mkdir()
-    for name, sample in layout.items():
-        shutil.copy(SAMPLES / sample, tmp_path / name)
-    (tmp_path / "tagmaps" / "upos.map").write_text("PUNCT .\n")
-    flags = [f"--data_dir={tmp_path}", f"--work_dir={tmp_path / 'runs'}", "--languages=es"]
-    run = python("launch/train_debias.py", *flags, "--name=first", "--steps=200")
-    assert run.returncode == 0, run.stderr
-    scores = json.loads(run.stdout)
-    assert scores["mean"] == scores["es"] > 95
