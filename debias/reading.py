@@ -175,26 +175,28 @@ def _blocks(rows: Iterable[tuple[int, Content]]) -> Iterator[list[tuple[int, Con
 def _conllu(
     path: PathLike, block: list[tuple[int, str]], column: int, multiwords: list[list[str]]
 ) -> Sentence:
-    sentence, words_owed = Sentence([], [], []), 0
+    (words, tags, lines), words_owed = Sentence([], [], []), 0
     for number, line in block:
-        if line.lstrip("\ufeff ").startswith("#"):
-            continue
         cells = line.split("\t")
-        if len(cells) < 10 or not (match := _CONLLU_ID.fullmatch(cells[0].strip("\ufeff "))):
-            raise error_at(
-                path, number, "a CoNLL-U row needs 10 tab-separated columns, the first its number."
-            )
-        if match[2] == "-":
-            multiwords.append([cells[1]])
-            words_owed = int(match[3]) - int(match[1]) + 1
-        elif not match[2]:
-            sentence.words.append(cells[1].strip())
-            sentence.tags.append(cells[column].strip() or UNLABELLED)
-            sentence.lines.append(number)
-            if words_owed > 0:
-                multiwords[-1].append(cells[1])
-                words_owed -= 1
-    return sentence
+        # Nearly every row is a word, and these are much quicker tests than the pattern.
+        if len(cells) < 10 or not cells[0].isdecimal():
+            if line.lstrip("\ufeff ").startswith("#"):
+                continue
+            if len(cells) < 10 or not (match := _CONLLU_ID.fullmatch(cells[0].strip("\ufeff "))):
+                problem = "a CoNLL-U row needs 10 tab-separated columns, the first its number."
+                raise error_at(path, number, problem)
+            if match[2] == "-":
+                multiwords.append([cells[1]])
+                words_owed = int(match[3]) - int(match[1]) + 1
+            if match[2]:
+                continue
+        words.append(cells[1].strip())
+        tags.append(cells[column].strip() or UNLABELLED)
+        lines.append(number)
+        if words_owed > 0:
+            multiwords[-1].append(cells[1])
+            words_owed -= 1
+    return Sentence(words, tags, lines)
 
 
 def _columns(grid: Grid, block: list[tuple[int, list[str]]], columns: Columns) -> Sentence:

@@ -49,7 +49,7 @@ def summed_probabilities(
 class Tagger:
     """Tags sentences with a trained ensemble.
 
-    >>> tagger = Tagger.load("runs/demo/tagger/model")
+    >>> tagger = Tagger.load("runs/tagger/model")
     >>> tagger.tag("El perro duerme.")
     [('El', 'DET'), ('perro', 'NOUN'), ('duerme', 'VERB'), ('.', 'PUNCT')]
     """

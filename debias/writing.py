@@ -41,16 +41,17 @@ def _tag_by_line(corpus: Corpus, tags: Sentences) -> dict[int, str]:
     }
 
 
-def _with_cell(cells: Sequence[str], place: int, value: str, is_new: bool = False) -> list[str]:
+def _with_cell(cells: Sequence[str], place: int, value: str, is_new: bool) -> list[str]:
     return [*cells[:place], *[""] * (place - len(cells)), value, *cells[place + (not is_new) :]]
 
 
-def _conllu_lines(corpus: Corpus, tags: Sentences) -> Iterator[str]:
-    new, column = _tag_by_line(corpus, tags), TAG_COLUMNS[corpus.tag_column]
-    for number, line in enumerate(corpus.text.lines, corpus.text.first_line):
-        yield (
-            "\t".join(_with_cell(line.split("\t"), column, new[number])) if number in new else line
-        )
+def _conllu_lines(corpus: Corpus, tags: Sentences) -> list[str]:
+    lines, first, column = corpus.text.lines, corpus.text.first_line, TAG_COLUMNS[corpus.tag_column]
+    for number, tag in _tag_by_line(corpus, tags).items():
+        cells = lines[number - first].split("\t", column + 1)
+        cells[column] = tag
+        lines[number - first] = "\t".join(cells)
+    return lines
 
 
 def _rows(corpus: Corpus, tags: Sentences) -> list[list[str]]:

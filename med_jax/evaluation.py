@@ -2,6 +2,7 @@
 
 import collections
 import dataclasses
+import functools
 import logging
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -18,6 +19,9 @@ logger = logging.getLogger(__name__)
 
 CONFIDENT_SHARE = 0.8
 _CALIBRATION_BINS = 10
+
+# A query, in one spelling.
+Identity = tuple[str, str, str]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -53,8 +57,14 @@ class _Outcome(NamedTuple):
     reciprocal_rank: float
 
 
-def _identity(query: Query) -> tuple[str, ...]:
-    return compose(query.source), query.tag.replace(" ", ""), query.source_tag.replace(" ", "")
+_RIGHT = _Outcome(100, 0, 0, 1)
+
+
+def _identities(queries: Iterable[Query]) -> list[Identity]:
+    unspaced = functools.cache(lambda tag: tag.replace(" ", ""))
+    return [
+        (compose(word), unspaced(tag), unspaced(source_tag)) for word, tag, source_tag in queries
+    ]
 
 
 def _loose_identity(query: Query) -> tuple[object, ...]:
@@ -64,11 +74,13 @@ def _loose_identity(query: Query) -> tuple[object, ...]:
 
 
 def _judge(guesses: Sequence[str], right_forms: Sequence[str]) -> _Outcome:
+    if guesses and guesses[0] in right_forms:
+        return _RIGHT
     right = set(map(compose, right_forms))
     ranked = dict.fromkeys(map(compose, guesses))
     rank = next((rank for rank, guess in enumerate(ranked, 1) if guess in right), None)
     if rank == 1:
-        return _Outcome(100, 0, 0, 1)
+        return _RIGHT
     best = guesses[0] if guesses else ""
     distances = {form: Levenshtein.distance(best, form) for form in right_forms}
     distance = min(distances.values())
@@ -83,19 +95,19 @@ def _mean(outcomes: Sequence[_Outcome]) -> Scores:
     return Scores(accuracy, distance, normalized, reciprocal_rank, len(outcomes))
 
 
-def _right_forms(gold: Sequence[Example]) -> dict[tuple[str, ...], list[str]]:
+def _right_forms(gold: Sequence[Example], keys: Sequence[Identity]) -> dict[Identity, list[str]]:
     forms = collections.defaultdict(list)
-    for query, form in gold:
-        forms[_identity(query)].append(form)
+    for key, (_, form) in zip(keys, gold, strict=True):
+        forms[key].append(form)
     return forms
 
 
 def are_right(gold: Sequence[Example], forms: Sequence[str]) -> list[bool]:
     """Whether each row's form is one that `gold` gives for its query."""
-    right = _right_forms(gold)
+    keys = _identities(example.query for example in gold)
+    right = _right_forms(gold, keys)
     return [
-        compose(form) in map(compose, right[_identity(example.query)])
-        for example, form in zip(gold, forms, strict=True)
+        compose(form) in map(compose, right[key]) for key, form in zip(keys, forms, strict=True)
     ]
 
 
@@ -120,23 +132,31 @@ def _judge_confidence(rows: Sequence[tuple[float, float]]) -> tuple[float, float
 
 def score(gold: Sequence[Example], answers: Mapping[Query, Sequence[Answer]]) -> Evaluation:
     """Scores each query's ranked answers. Any form that `gold` gives for the query is right."""
-    guessed = {_identity(query): [a.form for a in found] for query, found in answers.items()}
-    chances = {_identity(query): found[0].probability for query, found in answers.items() if found}
-    identities = [_identity(example.query) for example in gold]
-    right_forms = _right_forms(gold)
-    judged = {key: _judge(guessed.get(key, ()), forms) for key, forms in right_forms.items()}
+    keys = _identities(example.query for example in gold)
+    return _score(gold, keys, dict(zip(_identities(answers), answers.values(), strict=True)))
+
+
+def _score(
+    gold: Sequence[Example],
+    identities: Sequence[Identity],
+    answers: Mapping[Identity, Sequence[Answer]],
+) -> Evaluation:
+    judged = {
+        key: _judge([answer.form for answer in answers.get(key, ())], forms)
+        for key, forms in _right_forms(gold, identities).items()
+    }
     by_tag = collections.defaultdict(list)
     for identity, example in zip(identities, gold, strict=True):
         by_tag[example.query.tag].append(judged[identity])
     rated = [
         (chance, judged[identity].percent_right)
         for identity in identities
-        if (chance := chances.get(identity)) is not None
+        if (found := answers.get(identity)) and (chance := found[0].probability) is not None
     ]
     calibration_error, confident_accuracy = _judge_confidence(rated) if rated else (None, None)
     return Evaluation(
         **vars(_mean([judged[identity] for identity in identities])),
-        missing=sum(not guessed.get(identity) for identity in identities),
+        missing=sum(not answers.get(identity) for identity in identities),
         calibration_error=calibration_error,
         confident_accuracy=confident_accuracy,
         by_tag={tag: _mean(by_tag[tag]) for tag in sorted(by_tag)},
@@ -145,28 +165,29 @@ def score(gold: Sequence[Example], answers: Mapping[Query, Sequence[Answer]]) ->
 
 def count_effects(gold: Sequence[Example], changes: Iterable[tuple[Query, str, str]]) -> Effects:
     """Sorts changes, given as (query, old form, new form), by what they did to accuracy."""
-    right = {(_identity(query), compose(form)) for query, form in gold}
+    changes = list(changes)
+    right = _right_forms(gold, _identities(example.query for example in gold))
     gains = collections.Counter(
-        ((_identity(query), compose(new)) in right) - ((_identity(query), compose(old)) in right)
-        for query, old, new in changes
+        _judge([new], right[key]).percent_right - _judge([old], right[key]).percent_right
+        if key in right
+        else 0
+        for key, (_, old, new) in zip(_identities(c[0] for c in changes), changes, strict=True)
     )
-    return Effects(helped=gains[1], hurt=gains[-1], neither=gains[0])
+    return Effects(helped=gains[100], hurt=gains[-100], neither=gains[0])
 
 
 def evaluate(gold: Table, predictions: Table) -> Evaluation:
     """Matches predictions to gold rows by input. Rows that repeat an input are its n-best list."""
     examples = gold.examples()
-    exact = {_identity(row.query) for row in gold.rows}
-    loose = {_loose_identity(row.query): row.query for row in gold.rows}
-    guesses = collections.defaultdict(list)
-    for row in predictions.rows:
+    keys, guesses = _identities(gold.queries), collections.defaultdict(list)
+    exact, loose = set(keys), dict[object, Identity]()
+    for key, row in zip(_identities(predictions.queries), predictions.rows, strict=True):
         if row.form:
-            query = row.query
-            if _identity(query) not in exact:
-                query = loose.get(_loose_identity(query), query)
-            guesses[query].append(Answer(row.form, row.probability))
-    answered = set(map(_identity, guesses))
-    unanswered = [row.line for row in gold.rows if _identity(row.query) not in answered]
+            if key not in exact:
+                loose = loose or dict(zip(map(_loose_identity, gold.queries), keys, strict=True))
+                key = loose.get(_loose_identity(row.query), key)
+            guesses[key].append(Answer(row.form, row.probability))
+    unanswered = [row.line for key, row in zip(keys, gold.rows, strict=True) if key not in guesses]
     if len(unanswered) == len(examples):
         raise UserError(
             f"{predictions.path} answers none of the rows of {gold.path}. It should hold the same "
@@ -177,7 +198,7 @@ def evaluate(gold: Table, predictions: Table) -> Evaluation:
             "%s has no answer for %s of %s, counted as wrong: line %s.",
             *(predictions.path, counted(len(unanswered), "row"), gold.path, listed(unanswered)),
         )
-    return score(examples, guesses)
+    return _score(examples, keys, guesses)
 
 
 def format_report(evaluation: Evaluation, *, by_tag: bool) -> list[str]:

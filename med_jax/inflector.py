@@ -30,7 +30,7 @@ from med_jax.screening import UnknownSubtags, find_obstacle, refuse_other_kind
 class Inflector:
     """Inflects words with a trained ensemble.
 
-    >>> inflector = Inflector.load("runs/demo/spanish")
+    >>> inflector = Inflector.load("runs/spanish")
     >>> inflector.inflect("cantar", "V;IND;PRS;1;PL")
     'cantamos'
     """

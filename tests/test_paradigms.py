@@ -59,7 +59,11 @@ def test_a_cell_that_always_equals_another_follows_it_however_irregular():
     plurals = {"Hund": "Hunde", "Frau": "Frauen", "Kind": "Kinder", "Auto": "Autos"}
     examples = [Example(Query(w, tag), plurals[w]) for w in plurals for tag in ("NOM", "ACC")]
     examples += [Example(Query(word, "SG"), word) for word in plurals]
-    revise = Analogies(examples, Symbols.from_examples(examples)).revise
     query, guess = Query("Mann", "ACC"), Answer("Mannen", 0.4)
-    assert revise(query, guess, [Example(Query("Mann", "NOM"), "Männer")]) == ("Männer", 0.8)
-    assert revise(query, guess, [Example(Query("Mann", "SG"), "Mann")]) == guess
+
+    def revised(tag, form):
+        given = [Example(Query("Mann", tag), form)]
+        return Analogies(examples, Symbols.from_examples(examples), given).revise(query, guess)
+
+    assert revised("NOM", "Männer") == ("Männer", 0.8)
+    assert revised("SG", "Mann") == guess

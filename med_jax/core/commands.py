@@ -1,6 +1,7 @@
 """Command lines: absl flags derived from `Settings` classes, help, and errors without traceback."""
 
 import dataclasses
+import gc
 import inspect
 import logging
 import os
@@ -17,6 +18,7 @@ from med_jax.core.errors import UserError
 from med_jax.core.settings import Settings, value_type
 
 _HELP_FLAGS = {"--help", "-help", "-h", "--helpfull", "--helpshort"}
+_OBJECTS_PER_COLLECTION = 200_000
 _DEFINERS: dict[type, Callable[..., Any]] = {
     str: flags.DEFINE_string,
     int: flags.DEFINE_integer,
@@ -78,6 +80,8 @@ def run_command(name: str, command: Command, arguments: Sequence[str]) -> int:
 def run_reporting(name: str, work: Callable[[], object]) -> int:
     """Does the work with its log on standard error, and a user's mistake as one line there."""
     _log_to_standard_error()
+    # Tables are millions of small objects without cycles, which the collector would keep scanning.
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     try:
         work()
     except BrokenPipeError:

@@ -3,6 +3,7 @@
 import codecs
 import dataclasses
 import itertools
+import operator
 import re
 from collections.abc import Iterable, Iterator
 
@@ -41,8 +42,9 @@ class Text:
 
     def replaced(self, lines: Iterable[str]) -> bytes:
         """The file's bytes with these lines in place of its own, each with the same end."""
-        ends = [*_LINE_END.findall(self.content), ""]
-        content = "".join(line + end for line, end in zip(lines, ends, strict=False))
+        has_returns = "\r" in self.content
+        ends = _LINE_END.findall(self.content) if has_returns else "\n" * self.content.count("\n")
+        content = "".join(map(operator.add, lines, [*ends, ""]))
         try:
             return self.codec.encode(MARK * (self.has_mark and self.first_line == 1) + content)[0]
         except UnicodeEncodeError:
