@@ -1,5 +1,5 @@
 #!/bin/bash
-# One ensemble on two nodes: a process for each GPU, and the members shared among them.
+# One ensemble on two nodes: six processes with a GPU each, for the default's six members.
 #   sbatch launch/slurm.sbatch --train=train.tsv --model_dir=runs/mine
 # A job that is requeued, or submitted again, resumes.
 #SBATCH --nodes=2

@@ -2,7 +2,7 @@
 
 import collections
 import statistics
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from poet.tags import MAX_SUBTAGS, Subtags
 
@@ -27,7 +27,12 @@ class TagOrder:
 
 def order_is_meaningful(rows: Iterable[tuple[object, Subtags, str]]) -> bool:
     """Whether two orders of the same subtags give different forms, in (word, subtags, form)."""
+    return any(contrasts(((word, tuple(sorted(tag))), tag, form) for word, tag, form in rows))
+
+
+def contrasts(rows: Iterable[tuple[object, Subtags, str]]) -> Iterator[list[Subtags]]:
+    """In (question, its tag as typed, form): the typings of one question that differ in form."""
     forms: dict[object, dict[Subtags, set[str]]] = collections.defaultdict(dict)
-    for word, tag, form in rows:
-        forms[word, tuple(sorted(tag))].setdefault(tag, set()).add(form)
-    return any(len(set(map(frozenset, orders.values()))) > 1 for orders in forms.values())
+    for question, tag, form in rows:
+        forms[question].setdefault(tag, set()).add(form)
+    return (list(typed) for typed in forms.values() if len(set(map(frozenset, typed.values()))) > 1)

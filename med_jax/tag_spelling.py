@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 
 from med_jax.core.errors import listed
 from med_jax.examples import Example
+from med_jax.tag_order import contrasts
 from poet.tags import Subtags, subtags
 
 logger = logging.getLogger(__name__)
@@ -47,19 +48,15 @@ def case_variants(examples: Sequence[Example]) -> dict[str, str]:
     }
     if not variants:
         return {}
-    forms: dict[object, dict[Subtags, set[str]]] = collections.defaultdict(dict)
-    for query, form in examples:
-        names = subtags(query.tag)
-        key = query.source, query.source_tag, tuple(map(str.casefold, names))
-        forms[key].setdefault(names, set()).add(form)
-    contrasts = [set(subtags(tag)) for tag in tags]
-    for spellings in forms.values():
-        if len(set(map(frozenset, spellings.values()))) > 1:
-            contrasts.append(set().union(*spellings))
+    rows = (
+        ((source, source_tag, tuple(map(str.casefold, subtags(tag)))), subtags(tag), form)
+        for (source, tag, source_tag), form in examples
+    )
+    apart = [set(subtags(tag)) for tag in tags] + [set().union(*t) for t in contrasts(rows)]
     return {
         name: common
         for name, common in variants.items()
-        if not any(name in names and common in names for names in contrasts)
+        if not any(name in names and common in names for names in apart)
     }
 
 

@@ -14,8 +14,9 @@ from debias.description import Description
 from debias.streaming import read_pieces
 from debias.writing import tagged_writer
 from med_jax.core import files
+from med_jax.core.options import ShardOptions
 from med_jax.core.pieces import Cutting, Shard
-from med_jax.core.settings import ShardOptions, required, setting
+from med_jax.core.settings import required, setting
 
 logger = logging.getLogger(__name__)
 

@@ -6,7 +6,8 @@ import logging
 from debias.cli.options import CorpusOptions
 from debias.config import Config
 from debias.projection import Projection
-from med_jax.core.settings import ClusterOptions, required, setting
+from med_jax.core.options import ClusterOptions
+from med_jax.core.settings import required, setting
 
 logger = logging.getLogger(__name__)
 
@@ -52,4 +53,5 @@ def train(options: TrainOptions, config: Config) -> None:
         tag_map=tag_map,
         projected_tag_map=projected_tag_map,
     )
-    logger.info("The model is in %s.", options.model_dir)
+    if hosts.is_first():
+        logger.info("The model is in %s.", options.model_dir)

@@ -5,7 +5,8 @@ from collections.abc import Collection
 
 from med_jax.core import files
 from med_jax.core.grid import SEPARATORS
-from med_jax.core.settings import Settings, ShardOptions, required, setting
+from med_jax.core.options import ShardOptions
+from med_jax.core.settings import Settings, required, setting
 from med_jax.tables import Table
 from med_jax.tables.reading import TableReader
 

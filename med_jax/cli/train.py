@@ -5,7 +5,8 @@ import logging
 
 from med_jax.cli.options import TableOptions
 from med_jax.config import Config
-from med_jax.core.settings import ClusterOptions, required, setting
+from med_jax.core.options import ClusterOptions
+from med_jax.core.settings import required, setting
 from med_jax.screening import check_vocabulary
 
 logger = logging.getLogger(__name__)
@@ -38,4 +39,5 @@ def train(options: TrainOptions, config: Config) -> None:
     hosts.join(options)
     enable_compilation_cache()
     training.train(table, options.model_dir, config, dev=dev)
-    logger.info("The model is in %s.", options.model_dir)
+    if hosts.is_first():
+        logger.info("The model is in %s.", options.model_dir)

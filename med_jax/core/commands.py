@@ -1,4 +1,4 @@
-"""Command lines: absl flags derived from `Settings` classes, help, and errors without traceback."""
+"""Command lines: absl flags derived from `Settings` classes, and errors without traceback."""
 
 import dataclasses
 import gc
@@ -7,7 +7,6 @@ import logging
 import os
 import signal
 import sys
-import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -16,6 +15,7 @@ from absl import flags
 
 from med_jax.core.errors import UserError
 from med_jax.core.settings import Settings, value_type
+from med_jax.core.usage import help_text
 
 _HELP_FLAGS = {"--help", "-help", "-h", "--helpfull", "--helpshort"}
 _OBJECTS_PER_COLLECTION = 200_000
@@ -72,7 +72,9 @@ def run_script(command: Command) -> None:
 def run_command(name: str, command: Command, arguments: Sequence[str]) -> int:
     """Parses the flags, runs the command, and returns the exit status."""
     if _HELP_FLAGS.intersection(arguments):
-        print(_help(name, command))
+        print(
+            help_text(name, command.summary, command.options, command.presets, command.positional)
+        )
         return 0
     return run_reporting(name, lambda: command.function(*_parse(name, command, arguments)))
 
@@ -128,36 +130,6 @@ def _parse(name: str, command: Command, arguments: Sequence[str]) -> list[Settin
         preset = command.presets[values.preset]
         parsed.append(dataclasses.replace(preset, **given(command.recipe_fields)))
     return parsed
-
-
-def _help(name: str, command: Command) -> str:
-    argument = f" {command.positional.upper()}" if command.positional else ""
-    lines = [f"Usage: {name}{argument} [FLAGS]", "", command.summary, ""]
-    for field in dataclasses.fields(command.options):
-        default = "required" if field.default is dataclasses.MISSING else field.default
-        lines.append(_describe(field, "" if default is None else str(default)))
-    lines.append(_entry("flagfile", "File of further flags, one on each line."))
-    if command.presets:
-        choices = "|".join(command.presets)
-        lines.append(_entry("preset", f"The recipe, which sets all flags below: {choices}."))
-        lines.append("")
-    for field in command.recipe_fields:
-        defaults = {key: getattr(preset, field.name) for key, preset in command.presets.items()}
-        shown = ", ".join(f"{key}: {value}" for key, value in defaults.items() if value is not None)
-        lines.append(_describe(field, shown))
-    return "\n".join(lines)
-
-
-def _describe(field: dataclasses.Field[Any], default: str) -> str:
-    parts = [field.metadata["meaning"], "|".join(field.metadata["choices"])]
-    if default:
-        parts.append(f"[{default}]")
-    flag = f"[no]{field.name}" if value_type(field) is bool else field.name
-    return _entry(flag, " ".join(filter(None, parts)))
-
-
-def _entry(flag: str, text: str) -> str:
-    return textwrap.fill(text, 100, initial_indent=f"  --{flag:<19} ", subsequent_indent=" " * 24)
 
 
 def _log_to_standard_error() -> None:

@@ -16,7 +16,7 @@ import numpy as np
 from jax.experimental import multihost_utils
 
 from med_jax.core.errors import UserError
-from med_jax.core.settings import ClusterOptions
+from med_jax.core.options import ClusterOptions
 
 Result = TypeVar("Result")
 

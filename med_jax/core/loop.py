@@ -43,6 +43,7 @@ def train(
     steps, size = task.settings.steps, task.settings.ensemble_size
     assert steps is not None
     _require_one_model(description)
+    hosts.own_members(size)  # for its check, before the folder is claimed
     checkpoints = Checkpoints(folder)
 
     def begin() -> np.int32:

@@ -125,7 +125,9 @@ def _cut(
     ends = [-(-(total or 0) * share // shards) for share in range(1, shards)]
     size = total and -(-total // shards)
     done, carried = 0, list[Line]()
-    with progress_bar(size, "line", visible=not size or size > cutting.lines) as bar:
+    with progress_bar(
+        size, "line", visible=not size or size > min(cutting.lines, HEAD_LINES)
+    ) as bar:
         while (share := bisect.bisect_right(ends, done)) <= own:
             room = min(cutting.lines, ends[share] - done) if ends[share:] else cutting.lines
             # A sentence that is longer than the room gets as much again, until it is whole.

@@ -1,0 +1,44 @@
+"""What `--help` prints."""
+
+import dataclasses
+import textwrap
+from collections.abc import Mapping
+from typing import Any
+
+from med_jax.core.settings import Settings, value_type
+
+
+def help_text(
+    name: str,
+    summary: str,
+    options: type[Settings],
+    presets: Mapping[str, Settings],
+    positional: str | None,
+) -> str:
+    argument = f" {positional.upper()}" if positional else ""
+    lines = [f"Usage: {name}{argument} [FLAGS]", "", summary, ""]
+    for field in dataclasses.fields(options):
+        default = "required" if field.default is dataclasses.MISSING else field.default
+        lines.append(_describe(field, "" if default is None else str(default)))
+    lines.append(_entry("flagfile", "File of further flags, one on each line."))
+    if presets:
+        choices = "|".join(presets)
+        lines.append(_entry("preset", f"The recipe, which sets all flags below: {choices}."))
+        lines.append("")
+    for field in dataclasses.fields(presets["default"]) if presets else ():
+        defaults = {key: getattr(preset, field.name) for key, preset in presets.items()}
+        shown = ", ".join(f"{key}: {value}" for key, value in defaults.items() if value is not None)
+        lines.append(_describe(field, shown))
+    return "\n".join(lines)
+
+
+def _describe(field: dataclasses.Field[Any], default: str) -> str:
+    parts = [field.metadata["meaning"], "|".join(field.metadata["choices"])]
+    if default:
+        parts.append(f"[{default}]")
+    flag = f"[no]{field.name}" if value_type(field) is bool else field.name
+    return _entry(flag, " ".join(filter(None, parts)))
+
+
+def _entry(flag: str, text: str) -> str:
+    return textwrap.fill(text, 100, initial_indent=f"  --{flag:<19} ", subsequent_indent=" " * 24)
