@@ -139,7 +139,7 @@ def _holds_other_files(folder: Path) -> bool:
 
 def refuse_other_model(folder: Path, wanted: Description) -> None:
     stored = read_description(folder, wanted.kind)
-    remedy = "Repeat the first command to resume it, or choose another --model_dir."
+    remedy = "Repeat the first command to resume it, or train in another folder."
     if stored.data != wanted.data:
         raise UserError(f"{folder} holds a model trained on other data. {remedy}")
     changes = [
