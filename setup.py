@@ -17,7 +17,8 @@ setup(
         "flax>=0.12.8",
         "jax>=0.10.2",
         "matplotlib>=3.8",
-        "ml_dtypes!=0.7.0",  # that release adds half a second to every start
+        # That release adds half a second to every start. The JAX of later Pythons can require it.
+        "ml_dtypes!=0.7.0; python_version < '3.12'",
         "numpy>=2.0",
         "openpyxl>=3.1",
         "optax>=0.2.6",
