@@ -1,6 +1,6 @@
 """The German verb experiments of Kann & Schütze (2016): their table, and both learning curves.
 
-python launch/german_verbs.py --flagfile=launch/flags/german-verbs-short.flags \
+python launch/german_verbs.py --flagfile=launch/flags/german-verbs-table.flags \
     --data_dir=data/german-verbs --work_dir=runs/verbs
 """
 

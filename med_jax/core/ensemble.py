@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 import jax
 import numpy as np
-from jax.sharding import Mesh, NamedSharding, PartitionSpec, Sharding, SingleDeviceSharding
+from jax.sharding import Mesh, NamedSharding, PartitionSpec, Sharding, make_single_device_sharding
 
 from med_jax.core import devices
 
@@ -39,7 +39,7 @@ class Group:
 
     def sharding(self, *axes: str | None) -> Sharding:
         if len(self.devices) == 1:
-            return SingleDeviceSharding(self.devices[0])
+            return make_single_device_sharding(self.devices[0])
         return NamedSharding(Mesh(np.array(self.devices), (_ROWS,)), PartitionSpec(*axes))
 
     def share_rows(self, batch: Tree, axis: int) -> Tree:
