@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 import functools
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -152,12 +153,14 @@ def test_two_processes_resume_after_a_kill_and_a_signal_and_agree_with_one(pytho
     for message, status in results:
         assert (status, f"Saved step {step}." in message) == (130, True), message
 
+    shutil.copytree(cluster.folder, tmp_path / "two-then-one")
     with cluster.start() as processes:
         for message, status in ends(processes):
             assert (status, f"Resuming from step {step}." in message) == (0, True), message
-    assert [path.name for path in tmp_path.iterdir()] == ["two"]
-    assert python(*cluster.command, f"--model_dir={tmp_path}/one").returncode == 0
-    np.testing.assert_array_equal(*(weights_in(tmp_path / n, "med_jax") for n in ("one", "two")))
+    assert not (tmp_path / "two-unused").exists()
+    for name in ("one", "two-then-one"):
+        assert python(*cluster.command, f"--model_dir={tmp_path / name}").returncode == 0
+        np.testing.assert_array_equal(*(weights_in(tmp_path / n, "med_jax") for n in (name, "two")))
 
 
 def test_a_mistake_in_one_process_stops_both(table, tmp_path):

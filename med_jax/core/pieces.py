@@ -69,7 +69,9 @@ class TextPieces:
         """Reading a file through first also finds a wrong encoding before any work."""
         if self.is_short:
             return self._head_lines
-        if self._path == files.STANDARD_STREAM or not Path(self._path).is_file():
+        # On some systems, opening a descriptor's path again would use up the rest of the input.
+        is_descriptor = str(self._path).startswith(("/dev/stdin", "/dev/fd/"))
+        if self._path == files.STANDARD_STREAM or is_descriptor or not Path(self._path).is_file():
             return None
         return sum(1 for _ in _lines(self._path, read_blocks(self._path, self._encoding)))
 
