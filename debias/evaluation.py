@@ -2,6 +2,7 @@
 
 import collections
 import dataclasses
+import itertools
 from collections.abc import Collection, Sequence
 
 from debias.corpus import UNLABELLED, Corpus
@@ -48,32 +49,30 @@ def _percent(part: int, whole: int) -> float | None:
     return 100 * part / whole if whole else None
 
 
-def _accuracy(outcomes: Sequence[tuple[str, str, str]]) -> Accuracy:
-    right = sum(gold == predicted for _, gold, predicted in outcomes)
-    return Accuracy(_percent(right, len(outcomes)), len(outcomes))
+def _accuracy(pairs: collections.Counter[tuple[str, str]]) -> Accuracy:
+    right = sum(count for (gold, predicted), count in pairs.items() if gold == predicted)
+    return Accuracy(_percent(right, pairs.total()), pairs.total())
 
 
 def score(
     gold: Corpus, tags: Sequence[Sequence[str]], known_words: Collection[str] | None = None
 ) -> Evaluation:
     """Scores the tags given to each of `gold`'s sentences."""
-    outcomes = [
-        outcome
-        for sentence, predicted in zip(gold.sentences, tags, strict=True)
-        for outcome in zip(sentence.words, sentence.tags, predicted, strict=True)
-        if outcome[1] != UNLABELLED
-    ]
-    pairs = collections.Counter(outcome[1:] for outcome in outcomes)
-    wanted = collections.Counter(outcome[1] for outcome in outcomes)
-    given = collections.Counter(outcome[2] for outcome in outcomes)
-    known = unknown = None
-    if known_words is not None:
-        known = _accuracy([outcome for outcome in outcomes if outcome[0] in known_words])
-        unknown = _accuracy([outcome for outcome in outcomes if outcome[0] not in known_words])
+    outcomes: collections.Counter[tuple[str, str, str]] = collections.Counter()
+    for sentence, predicted in zip(gold.sentences, tags, strict=True):
+        outcomes.update(zip(sentence.words, sentence.tags, predicted, strict=True))
+    pairs, known = (collections.Counter[tuple[str, str]]() for _ in range(2))
+    wanted, given = (collections.Counter[str]() for _ in range(2))
+    for (word, right, tag), count in outcomes.items():
+        if right != UNLABELLED:
+            pairs[right, tag] += count
+            known[right, tag] += count * (word in (known_words or ()))
+            wanted[right] += count
+            given[tag] += count
     return Evaluation(
-        **vars(_accuracy(outcomes)),
-        known=known,
-        unknown=unknown,
+        **vars(_accuracy(pairs)),
+        known=None if known_words is None else _accuracy(known),
+        unknown=None if known_words is None else _accuracy(pairs - known),
         by_tag={
             tag: TagScores(
                 precision=_percent(pairs[tag, tag], given[tag]),
@@ -92,10 +91,10 @@ def evaluate(gold: Corpus, predictions: Corpus, training: Corpus | None = None) 
     gold.require_tags()
     predictions.require_tags()
     wanted, given = (
-        [word for s in corpus.sentences for word in zip(s.words, s.tags, s.lines, strict=True)]
+        itertools.chain.from_iterable(zip(s.words, s.lines, strict=True) for s in corpus.sentences)
         for corpus in (gold, predictions)
     )
-    for (word, _, gold_line), (other, _, line) in zip(wanted, given, strict=False):
+    for (word, gold_line), (other, line) in zip(wanted, given, strict=False):
         if word != other and standardize(word) != standardize(other):
             raise error_at(
                 predictions.path,
@@ -103,13 +102,14 @@ def evaluate(gold: Corpus, predictions: Corpus, training: Corpus | None = None) 
                 f"found {other!r} where line {gold_line} of {gold.path} has {word!r}. Tag the gold "
                 "file itself, so that the words are the same.",
             )
-    if len(wanted) != len(given):
+    needed, found = (sum(map(len, corpus.words)) for corpus in (gold, predictions))
+    if needed != found:
         raise UserError(
-            f"{predictions.path} has {len(given):,} words and {gold.path} has {len(wanted):,}. "
+            f"{predictions.path} has {found:,} words and {gold.path} has {needed:,}. "
             "Tag the whole gold file."
         )
-    remaining = (tag for _, tag, _ in given)
-    tags = [[next(remaining) for _ in words] for words in gold.words]
+    remaining = itertools.chain.from_iterable(s.tags for s in predictions.sentences)
+    tags = [list(itertools.islice(remaining, len(words))) for words in gold.words]
     known = {word for words in training.words for word in words} if training else None
     return score(gold, tags, known)
 

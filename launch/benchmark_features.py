@@ -147,7 +147,8 @@ def one_at_a_time(options: Options, folder: Path) -> None:
 def benchmark(options: Options) -> None:
     """Print each command's time and peak memory, and the time of its call on inputs in memory."""
     devices.enable_compilation_cache()
-    logging.getLogger("med_jax").setLevel(logging.ERROR)
+    for package in ("med_jax", "debias"):
+        logging.getLogger(package).setLevel(logging.ERROR)
     print(f"{devices.describe_devices()}\n\n| | Input | Command, s | MiB | Python, s |")
     print("|---|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as name:
