@@ -5,6 +5,7 @@ python launch/train_debias.py --flagfile=launch/flags/tagging-languages.flags --
 
 DATA has a folder for each language L, with `gold1000.*`, `dev.*`, `test.*`, `parallel.en*` and
 `parallel.L*`; `en/train.*`; and `tagmaps/upos.map`, or `tagmaps/L.map` where L has its own tags.
+With --shard, start the other shards once the first has made the projections.
 """
 
 import dataclasses
