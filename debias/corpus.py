@@ -4,9 +4,7 @@ import dataclasses
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
-from debias.sheets import (
-    Columns,
-)
+from debias.sheets import Columns
 from debias.tokenizer import Tokenizer
 from med_jax.core.errors import UserError
 from med_jax.core.files import PathLike

@@ -1,12 +1,14 @@
 """Against a server of the test's own, on loopback."""
 
 import http.server
+import itertools
 import threading
 from types import SimpleNamespace
 
 import pytest
 
 from debias import TagMap, read_corpus
+from med_jax.core.text import read_lines
 from tests.helpers import assert_refused
 
 SENTENCE = "# note\n" + "".join(
@@ -17,13 +19,15 @@ TREEBANK = f"{SENTENCE}7.1\tgap{(chr(9) + '_') * 8}\n\n" * 200
 
 @pytest.fixture
 def server(monkeypatch):
-    """Answers each path with itself, but for the faults that a test sets."""
-    state = SimpleNamespace(asked=[], missing="?", cut_short="?")
+    """Answers each path with itself, but for some endings' `contents` and a test's faults."""
+    contents = {".conllu": TREEBANK}
+    state = SimpleNamespace(asked=[], contents=contents, missing="?", cut_short="?")
 
     class Handler(http.server.BaseHTTPRequestHandler):
         def do_GET(self):
             state.asked.append(self.path)
-            content = (TREEBANK if self.path.endswith(".conllu") else self.path).encode()
+            special = (text for ending, text in contents.items() if self.path.endswith(ending))
+            content = next(special, self.path).encode()
             self.send_response(404 if state.missing in self.path else 200)
             self.send_header("Content-Length", len(content) + (state.cut_short in self.path))
             self.end_headers()
@@ -73,6 +77,37 @@ def test_a_language_comes_as_the_tagging_experiment_reads_it(deb, server, tmp_pa
     gold, dev = (read_corpus(tmp_path / f"pos/de/{name}.conllu") for name in ("gold1000", "dev"))
     assert (len(gold.words), len(dev.words)) == (143, 57)
     assert gold.text.content + dev.text.content == TREEBANK
-    assert (tmp_path / "pos/de/parallel.de").read_text().endswith("ref.deu.txt")
+    for side, endings in {"en": ["eng.txt", ".eng"], "de": ["deu.txt", ".deu"]}.items():
+        lines = read_lines(tmp_path / f"pos/de/parallel.{side}")
+        assert [*itertools.starmap(str.endswith, zip(lines, endings, strict=True))] == [True] * 2
     assert TagMap.read(tmp_path / "pos/tagmaps/upos.map")("PROPN") == "NOUN"
     assert (tmp_path / "pos/en/train.conllu").exists()
+
+
+def test_translations_that_are_out_of_step_are_not_joined(deb, server, tmp_path):
+    server.contents[".deu"] = "Eins.\nZwei.\n"
+    result = deb("download", "de", mirror=server.url, data_dir=tmp_path)
+    assert (result.status, "tatoeba.de differ in their number of lines" in result.err) == (1, True)
+    assert not list(tmp_path.glob("pos/de/parallel.*"))
+
+
+@pytest.mark.parametrize(
+    ("language", "ending"), [("mg", "lc8.txt"), ("rw", "train.txt"), ("de", "dev.conllu")]
+)
+def test_gold_dev_and_maps_are_those_of_the_results(
+    deb, server, tmp_path, shared, language, ending
+):
+    def sentences(root, part):
+        (path,) = (root / "pos" / language).glob(f"{part}.*")
+        return read_lines(path)
+
+    published = [sentences(shared / "data", part) for part in ("gold1000", "dev")]
+    server.contents.clear()
+    server.contents[ending] = "".join(f"{line}\n" for line in itertools.chain(*published))
+    assert deb("download", language, mirror=server.url, data_dir=tmp_path).status == 0
+    assert [sentences(tmp_path, part) for part in ("gold1000", "dev")] == published
+    maps = sorted(tmp_path.glob("pos/tagmaps/*"))
+    assert len(maps) == 1 + (language == "mg")
+    for path in maps:
+        original = shared / "data" / path.relative_to(tmp_path)
+        assert TagMap.read(path).targets == TagMap.read(original).targets

@@ -23,7 +23,7 @@ class DownloadOptions(Settings):
     sets: str | None = setting(None, "What to fetch, separated by commas; without it, a list.")
     data_dir: str = setting("data", "The folder to fetch into.")
     mirror: str = setting(
-        "https://raw.githubusercontent.com", "The server of OWNER/REPOSITORY/HEAD/PATH."
+        "https://raw.githubusercontent.com", "The server of OWNER/REPOSITORY/REVISION/PATH."
     )
 
 
@@ -32,6 +32,7 @@ class Source(NamedTuple):
     credit: str
     licence: str
     paths: Mapping[str, str]  # for each file to make, its path in the repository
+    revision: str = "HEAD"
 
     def __str__(self) -> str:
         return f"  {self.credit}: {self.licence}\n    https://github.com/{self.repository}"
@@ -46,10 +47,9 @@ def download(catalogue: Mapping[str, Sequence[Source]], options: DownloadOptions
         raise UserError(f"--mirror must start with https:// or http://, unlike {options.mirror!r}.")
     lines = [line for name in names or catalogue for line in (name, *map(str, catalogue[name]))]
     files.write_lines(files.STANDARD_STREAM, lines)
+    server = options.mirror.rstrip("/")
     wanted = {
-        Path(
-            options.data_dir, name
-        ): f"{options.mirror.rstrip('/')}/{source.repository}/HEAD/{path}"
+        Path(options.data_dir, name): f"{server}/{source.repository}/{source.revision}/{path}"
         for source in (source for name in names for source in catalogue[name])
         for name, path in source.paths.items()
     }
