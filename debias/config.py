@@ -56,8 +56,8 @@ class Config(TrainingSettings):
     )
     bias_start: str = setting(
         "estimate",
-        "Initial A: estimated from the words that gold and projected text share, or 1 where "
-        "the tags' names agree.",
+        "Initial A: estimated from the words that gold and projected text share, or the identity "
+        "if they have one tagset.",
         choices=("estimate", "identity"),
     )
 

@@ -55,3 +55,8 @@ class TagMap:
         self.warn_of_unknown(corpus.tagset, corpus.path)
         mapped = [s._replace(tags=list(map(self, s.tags))) for s in corpus.sentences]
         return dataclasses.replace(corpus, sentences=mapped)
+
+
+def one_tagset(gold: Collection[str], projected: Collection[str]) -> bool:
+    """Whether the names agree, but for some tags that a short text may lack."""
+    return 2 * len(set(gold) & set(projected)) >= len(gold)

@@ -14,7 +14,7 @@ from debias.feed import WindowFeed
 from debias.loss import batch_loss
 from debias.model import initial_weights
 from debias.projection import Projection
-from debias.tag_maps import TagMap
+from debias.tag_maps import TagMap, one_tagset
 from debias.tagger import Tagger, build_model
 from debias.training_set import TrainingSet
 from med_jax.core import folder, loop
@@ -107,7 +107,7 @@ def prepare(
 
 
 def _check_shared(gold: set[str], projected: set[str], method: str) -> None:
-    if 2 * len(gold & projected) < len(gold):
+    if not one_tagset(gold, projected):
         raise UserError(
             f"--method={method} needs one tagset, and the projection lacks the gold tags "
             f"{listed(sorted(gold - projected))}. Map both to one with --tag_map and "

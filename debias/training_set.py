@@ -12,6 +12,7 @@ from debias.corpus import Sentence
 from debias.features import CLASS_COUNT, Features
 from debias.projection import ProjectedSentence
 from debias.streams import GAP, WordIds, with_gaps
+from debias.tag_maps import one_tagset
 from debias.tokenizer import fold
 from med_jax.core import folder
 
@@ -92,7 +93,8 @@ class TrainingSet:
     def initial_bias(self) -> np.ndarray:
         """A [gold tags, projected tags] to start from."""
         same_name = np.equal.outer(np.array(self._tags), np.array(self._projected_tags))
-        if self.config.bias_start == "identity":
+        # Between two tagsets there is no identity, and from zeros A pairs the tags off by chance.
+        if self.config.bias_start == "identity" and one_tagset(self._tags, self._projected_tags):
             return same_name.astype(np.float32)
         t = self.tables
         seen = _tally(t.entry_of, t.projected_words, t.projected_tags, len(self._projected_tags))

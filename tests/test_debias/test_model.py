@@ -126,7 +126,7 @@ def test_a_recovers_a_planted_confusion_from_zero_and_teaches_words_that_gold_la
     )
     gold, projection = planted_language()
     description, data = prepare(gold, config, projection)
-    assert not data.initial_bias().any()
+    data.initial_bias = lambda: np.zeros(np.shape(CONFUSION), np.float32)
     trainer = Trainer(build_task(description, data))
     trainer.advance(range(config.steps))
     tagger = Tagger(description, trainer.state().weights)
@@ -134,10 +134,17 @@ def test_a_recovers_a_planted_confusion_from_zero_and_teaches_words_that_gold_la
     assert tagger.tag_batch([[f"w{n}" for n in range(12, 36)]]) == [["G0", "G1", "G2"] * 8]
 
 
-def test_the_estimate_of_a_starts_near_the_planted_confusion():
+@pytest.mark.parametrize("config", [DEFAULT, PAPER], ids=["default", "paper"])
+def test_between_two_tagsets_a_starts_near_the_planted_confusion(config):
     gold, projection = planted_language()
-    estimate = prepare(gold, DEFAULT, projection)[1].initial_bias()
+    estimate = prepare(gold, config, projection)[1].initial_bias()
     np.testing.assert_allclose(jax.nn.softmax(estimate), CONFUSION, atol=0.05)
+
+
+def test_within_one_tagset_the_paper_starts_a_as_the_identity():
+    gold, projection = planted_language()
+    projection = projection.renamed({"P0": "G0", "P1": "G2", "P2": "G1", "P3": "G3"}.get)
+    np.testing.assert_array_equal(prepare(gold, PAPER, projection)[1].initial_bias(), np.eye(3, 4))
 
 
 def test_the_first_stage_and_each_method_see_their_own_text():
