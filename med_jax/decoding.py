@@ -17,6 +17,8 @@ from med_jax.voting import Ballot
 
 # A CPU is fastest while a batch's annotations fit in its cache.
 _CPU_BATCH, _ACCELERATOR_BATCH = 128, 4096
+# With rescoring, these members are asked first: one for each direction.
+FIRST_PAIR = range(2)
 
 
 @functools.partial(jax.jit, static_argnames=("model", "longest", "beam_size"))
@@ -45,12 +47,24 @@ class EnsembleDecoder:
     def __init__(self, model: Med, weights: Tree) -> None:
         self._model = model
         self.size = len(jax.tree.leaves(weights)[0])
-        self._replicas = ensemble.replicas(weights)
+        apart = len(FIRST_PAIR) if model.config.voting == "rescoring" else 0
+        self._replicas = ensemble.replicas(weights, apart)
 
     def ballots(
-        self, encoded: Encoded, beam_size: int, batch_size: int | None = None
+        self,
+        encoded: Encoded,
+        beam_size: int,
+        batch_size: int | None = None,
+        *,
+        voters: range | None = None,
+        among: np.ndarray | None = None,
     ) -> list[list[Ballot]]:
-        """For each query, each member's best forms."""
+        """For each query, each member's best forms.
+
+        Args:
+            voters: `FIRST_PAIR` or the members after it, in place of all.
+            among: the indices of the only queries to run; the others get no ballots.
+        """
 
         def run(batch: Selection, members: Sequence[int], weights: Tree) -> list[list[Ballot]]:
             (width,), count = batch.widths, len(batch.indices)
@@ -70,7 +84,8 @@ class EnsembleDecoder:
 
         ballots: list[list[Ballot]] = [[] for _ in encoded.widths]
         size = batch_size or max(1, _usual_batch_size() // beam_size)
-        for batch, by_member in self._run_all(run, encoded.widths, size):
+        batches = batching.prediction_batches(encoded.widths, size, among)
+        for batch, by_member in self._run_all(run, batches, voters):
             for index, *of_word in zip(batch.indices.tolist(), *by_member, strict=True):
                 ballots[index] = of_word
         return ballots
@@ -102,23 +117,26 @@ class EnsembleDecoder:
         widths = np.maximum(encoded.widths[askers], targets[0].lengths - 1)
         # One word's forms go one at a time, so that their number does not change the shape.
         size = 1 if len(encoded.widths) == 1 else batch_size or _usual_batch_size()
-        for batch, by_member in self._run_all(run, widths, size):
+        for batch, by_member in self._run_all(run, batching.prediction_batches(widths, size)):
             scores[batch.indices] = np.transpose(by_member)[: len(batch.indices)]
         return scores
 
     def _run_all(
-        self, run: Callable[..., list], widths: np.ndarray, batch_size: int
+        self, run: Callable[..., list], batches: Sequence[Selection], voters: range | None = None
     ) -> Iterator[tuple[Selection, list]]:
         """Yields each batch with what `run` gives for each member."""
-        batches = batching.prediction_batches(widths.tolist(), batch_size)
+        replicas = [
+            [(g.members, part) for g, part in replica if voters is None or g.members[0] in voters]
+            for replica in self._replicas
+        ]
         jobs = [
-            (batch, group.members, part)
-            for batch, replica in zip(batches, itertools.cycle(self._replicas))
-            for group, part in replica
+            (batch, *group)
+            for batch, replica in zip(batches, itertools.cycle(replicas))
+            for group in replica
         ]
         results = ensemble.parallel_map(lambda job: run(*job), jobs)
         for batch in batches:
-            yield batch, list(itertools.chain(*itertools.islice(results, len(self._replicas[0]))))
+            yield batch, list(itertools.chain(*itertools.islice(results, len(replicas[0]))))
 
 
 def _usual_batch_size() -> int:

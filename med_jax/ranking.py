@@ -1,5 +1,6 @@
 """The ensemble's forms for each query, best first, with the log-probability that all give them."""
 
+import functools
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -9,9 +10,11 @@ import numpy as np
 from med_jax import voting
 from med_jax.coding import Encoded
 from med_jax.config import Config, Search
-from med_jax.decoding import EnsembleDecoder
+from med_jax.decoding import FIRST_PAIR, EnsembleDecoder
 from med_jax.voting import Ballot
 
+# A form that both of the first pair write, each with this log-probability, needs no other member.
+_SURE_SCORE = math.log(0.8)
 # So many of the members' forms are scored by all of them.
 _FINALISTS = 3
 # One member's verdict on a form counts no lower than this, so that it cannot veto the rest.
@@ -20,7 +23,7 @@ _LEAST_SCORE = -20.0
 
 class Candidate(NamedTuple):
     form: str
-    score: float  # the mean of the members' log-probabilities
+    score: float  # the mean log-probability, over the members that were asked
 
 
 def rank(
@@ -28,8 +31,8 @@ def rank(
 ) -> list[list[Candidate]]:
     """Up to `search.count` candidates each. Asking for more of them never changes the first."""
     beam_size = search.beam_size or config.beam_size
-    ballots = decoder.ballots(encoded, beam_size, search.batch_size)
     if config.voting == "majority":
+        ballots = decoder.ballots(encoded, beam_size, search.batch_size)
         questions = np.split(encoded.sources.values, encoded.sources.starts[1:])
         forms = [
             voting.rank_by_majority(votes, config.seed, question.tolist())[:1]
@@ -37,9 +40,9 @@ def rank(
         ]
         if not search.rated and search.count == 1:
             return [[Candidate(form, 0) for form in winner] for winner in forms]
+        ranked = _rescore(decoder, encoded, ballots, forms, search.batch_size)
     else:
-        forms = [voting.rank_by_probability(votes)[:_FINALISTS] for votes in ballots]
-    ranked = [best[:1] for best in _rescore(decoder, encoded, ballots, forms, search.batch_size)]
+        ranked = _likeliest(decoder, encoded, beam_size, search.batch_size)
     if search.count == 1:
         return ranked
     ballots = decoder.ballots(encoded, max(search.count, beam_size), search.batch_size)
@@ -51,6 +54,31 @@ def rank(
         ]
         for first, rest in zip(ranked, others, strict=True)
     ]
+
+
+def _likeliest(
+    decoder: EnsembleDecoder, encoded: Encoded, beam_size: int, batch_size: int | None
+) -> list[list[Candidate]]:
+    """Each query's best form, if it has one."""
+    ask = functools.partial(decoder.ballots, encoded, beam_size, batch_size)
+    ballots = ask(voters=FIRST_PAIR)
+    sure = list(map(_beyond_doubt, ballots))
+    doubtful = np.flatnonzero([not found for found in sure])
+    if not doubtful.size:
+        return sure
+    others = ask(voters=range(len(FIRST_PAIR), decoder.size), among=doubtful)
+    forms: list[list[str]] = [[] for _ in ballots]
+    for index in doubtful.tolist():
+        ballots[index] += others[index]
+        forms[index] = voting.rank_by_probability(ballots[index])[:_FINALISTS]
+    rescored = _rescore(decoder, encoded, ballots, forms, batch_size)
+    return [found or best[:1] for found, best in zip(sure, rescored, strict=True)]
+
+
+def _beyond_doubt(votes: Sequence[Ballot]) -> list[Candidate]:
+    (form, score), (other_form, other_score) = votes[0][0], votes[-1][0]
+    is_sure = form == other_form and min(score, other_score) > _SURE_SCORE
+    return [Candidate(form, (score + other_score) / 2)] if is_sure else []
 
 
 def _rescore(

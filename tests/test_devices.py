@@ -78,6 +78,20 @@ def test_any_number_of_devices_trains_and_answers_as_one_does(
     )
 
 
+def test_vmapped_members_settle_sure_and_doubtful_words_as_lone_ones_do(python, toy, tmp_path):
+    odd = [(word, "", tag) for word in ("tt", "patakomilesa") for tag in ("N;NOM;SG", "N", "PL")]
+    words = write_rows(tmp_path / "words", [*toy.rows[:20], *odd])
+    flags = [f"--model_dir={toy.model}", f"--input={words}", "--probabilities", "--batch_size=8"]
+    one, two = (
+        [line.split("\t") for line in run.stdout.splitlines()]
+        for run in (python("-m", "med_jax", "predict", *flags, env=with_devices(n)) for n in (1, 2))
+    )
+    assert [row[:3] for row in one] == [row[:3] for row in two]
+    chances = [[float(row[3]) for row in rows] for rows in (one, two)]
+    np.testing.assert_allclose(*chances, atol=2e-4)
+    assert min(chances[0]) < 0.7 < 0.95 < max(chances[0])
+
+
 def test_devices_take_different_rows_of_a_batch(python):
     run = python(
         "-c",

@@ -2,7 +2,6 @@
 
 import dataclasses
 import functools
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -32,16 +31,23 @@ class Selection:
         return np.append(self.indices, np.full(self.rows - len(self.indices), -1))
 
 
-def prediction_batches(lengths: Sequence[int], batch_size: int) -> list[Selection]:
-    """Covers each sequence once, shortest first, in shapes that recur from call to call."""
-    order = np.argsort(lengths, kind="stable")
-    rows = min(batch_size, 4 ** (((len(order) - 1).bit_length() + 1) // 2))
+def prediction_batches(
+    lengths: np.ndarray, batch_size: int, among: np.ndarray | None = None
+) -> list[Selection]:
+    """Covers each sequence once, shortest first, in shapes that recur from call to call.
+
+    Args:
+        among: the indices of the only sequences to cover. The shapes stay those of all.
+    """
+    order = np.arange(len(lengths)) if among is None else among
+    order = order[np.argsort(lengths[order], kind="stable")]
+    rows = min(batch_size, 4 ** (((len(lengths) - 1).bit_length() + 1) // 2))
     least = _LEAST_LOOSE_WIDTH * (2 if rows <= _FEW_ROWS else 1)
-    tight = len(order) >= _MANY_BATCHES * batch_size
+    tight = len(lengths) >= _MANY_BATCHES * batch_size
     batches = []
     for start in range(0, len(order), batch_size):
         indices = order[start : start + batch_size]
-        longest = lengths[indices[-1]]
+        longest = int(lengths[indices[-1]])
         width = _round_up(longest, 4) if tight else _round_up(max(longest, least), 1)
         batches.append(Selection(indices, rows, (width,)))
     return batches

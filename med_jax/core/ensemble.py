@@ -63,10 +63,16 @@ def training_groups(members: Sequence[int]) -> list[Group]:
     return [Group(*share) for share in shares]
 
 
-def replicas(stacked: Tree) -> list[list[tuple[Group, Tree]]]:
-    """For each device, a copy of all members, in groups. To predict, devices take turns."""
-    members = range(len(jax.tree.leaves(stacked)[0]))
-    shares = _split(members, len(members) if devices.shares_cores() else 1)
+def replicas(stacked: Tree, apart: int = 0) -> list[list[tuple[Group, Tree]]]:
+    """For each device, a copy of all members, in groups. To predict, devices take turns.
+
+    Args:
+        apart: so many of the first members can run without the rest.
+    """
+    members = tuple(range(len(jax.tree.leaves(stacked)[0])))
+    shares = list(filter(None, [members[:apart], members[apart:]]))
+    if devices.shares_cores():
+        shares = _split(members, len(members))
     groups = [[Group(share, (device,)) for share in shares] for device in jax.local_devices()]
     return [[(group, group.take(stacked)) for group in of_device] for of_device in groups]
 

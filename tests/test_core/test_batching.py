@@ -35,9 +35,18 @@ def test_one_long_example_does_not_widen_the_rest():
     assert [500] in [bucket.tolist() for bucket in buckets]
 
 
+@pytest.mark.parametrize("batch_size", [8, 128])
+def test_a_few_of_the_words_keep_the_shapes_of_all(batch_size):
+    lengths, among = LENGTHS[:, 0], np.array([400, 3, 77])
+    (batch,) = prediction_batches(lengths, batch_size, among)
+    assert sorted(batch.indices) == sorted(among)
+    shapes = {(other.rows, other.widths) for other in prediction_batches(lengths, batch_size)}
+    assert (batch.rows, batch.widths) in shapes
+
+
 @pytest.mark.parametrize(("count", "batch_size"), [(0, 8), (1, 8), (5, 128), (500, 7)])
 def test_prediction_batches_cover_each_word_once(count, batch_size):
-    lengths = LENGTHS[:count, 0].tolist()
+    lengths = LENGTHS[:count, 0]
     batches = prediction_batches(lengths, batch_size)
     assert sorted(index for batch in batches for index in batch.indices) == list(range(count))
     for batch in batches:
