@@ -76,4 +76,5 @@ def report(work: str, rounds: Sequence[tuple[float, float]]) -> None:
 def report_latency(work: str, call: Callable[..., object], arguments: Sequence[tuple]) -> None:
     """Leaves out the first call, which compiles."""
     _, *times = (1000 * seconds(call, *each) for each in arguments)
-    print(f"{work}: median {statistics.median(times):.1f} ms, slowest {max(times):.1f} ms")
+    median, nearly_all = statistics.quantiles(times, n=100, method="inclusive")[49::49]
+    print(f"{work}: median {median:.1f} ms, 99% in {nearly_all:.1f}, slowest {max(times):.1f}")

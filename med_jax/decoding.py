@@ -1,5 +1,6 @@
 """Runs every member over many words, in batches of similar length: to search, or to score."""
 
+import dataclasses
 import functools
 import itertools
 from collections.abc import Callable, Iterator, Sequence
@@ -19,6 +20,8 @@ from med_jax.voting import Ballot
 _CPU_BATCH, _ACCELERATOR_BATCH = 128, 4096
 # With rescoring, these members are asked first: one for each direction.
 FIRST_PAIR = range(2)
+# So many of the members' forms are scored by all of them.
+FINALISTS = 3
 
 
 @functools.partial(jax.jit, static_argnames=("model", "longest", "beam_size"))
@@ -115,9 +118,13 @@ class EnsembleDecoder:
             return list(np.asarray(score_batch(self._model, weights, ensemble.stack(batches))))
 
         widths = np.maximum(encoded.widths[askers], targets[0].lengths - 1)
-        # One word's forms go one at a time, so that their number does not change the shape.
-        size = 1 if len(encoded.widths) == 1 else batch_size or _usual_batch_size()
-        for batch, by_member in self._run_all(run, batching.prediction_batches(widths, size)):
+        is_lone = len(encoded.widths) == 1
+        size = FINALISTS if is_lone else batch_size or _usual_batch_size()
+        batches = batching.prediction_batches(widths, size)
+        if is_lone:
+            # The number of one word's forms must not change the shape.
+            batches = [dataclasses.replace(batch, rows=size) for batch in batches]
+        for batch, by_member in self._run_all(run, batches):
             scores[batch.indices] = np.transpose(by_member)[: len(batch.indices)]
         return scores
 

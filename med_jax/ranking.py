@@ -10,13 +10,11 @@ import numpy as np
 from med_jax import voting
 from med_jax.coding import Encoded
 from med_jax.config import Config, Search
-from med_jax.decoding import FIRST_PAIR, EnsembleDecoder
+from med_jax.decoding import FINALISTS, FIRST_PAIR, EnsembleDecoder
 from med_jax.voting import Ballot
 
 # A form that both of the first pair write, each with this log-probability, needs no other member.
 _SURE_SCORE = math.log(0.8)
-# So many of the members' forms are scored by all of them.
-_FINALISTS = 3
 # One member's verdict on a form counts no lower than this, so that it cannot veto the rest.
 _LEAST_SCORE = -20.0
 
@@ -70,7 +68,7 @@ def _likeliest(
     forms: list[list[str]] = [[] for _ in ballots]
     for index in doubtful.tolist():
         ballots[index] += others[index]
-        forms[index] = voting.rank_by_probability(ballots[index])[:_FINALISTS]
+        forms[index] = voting.rank_by_probability(ballots[index])[:FINALISTS]
     rescored = _rescore(decoder, encoded, ballots, forms, batch_size)
     return [found or best[:1] for found, best in zip(sure, rescored, strict=True)]
 
