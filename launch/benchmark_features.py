@@ -80,6 +80,10 @@ def inflection_cases(options: Options, folder: Path, scale: int) -> Iterator[Cas
         queries = [query for query, _ in examples]
         call = functools.partial(inflector.nbest, queries, nbest, beam_size=beam)
         yield Case(f"predict {flag}", f"{len(examples):,} rows", command, call)
+        if not flag:
+            med_jax.read_table(path).write(book := folder / "words.xlsx", [[]] * len(examples))
+            command = med("predict", model_dir=model, input=book, output=folder / "output.xlsx")
+            yield Case("predict, xlsx", f"{len(examples):,} rows", command, None)
 
     right = repeated(options.words, 20_000 * scale)
     wrong, size = spoiled(right, 0.2), f"{len(right):,} rows"

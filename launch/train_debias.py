@@ -5,7 +5,7 @@ python launch/train_debias.py --flagfile=launch/flags/tagging-languages.flags --
 
 DATA has a folder for each language L, with `gold1000.*`, `dev.*`, `test.*`, `parallel.en*` and
 `parallel.L*`; `en/train.*`; and `tagmaps/upos.map`, or `tagmaps/L.map` where L has its own tags.
-With --shard, start the other shards once the first has made the projections.
+`debias download` makes such a folder, as data/pos.
 """
 
 import dataclasses
@@ -13,6 +13,7 @@ import functools
 from collections.abc import Callable
 from pathlib import Path
 
+import filelock
 from published import TAGGING, show_table
 
 import debias
@@ -111,9 +112,10 @@ def experiment(options: Options, config: debias.Config) -> None:
     sides = list(dict.fromkeys((language, column) for (_, language), (_, column) in runs.items()))
     sources = {column: job(f"en-{column}", train_source, one, column) for one, column in sides}
     projections = [job("-".join(side), project, *side) for side in sides]
-    for stage in (list(sources.values()), projections):
-        # Every shard needs all of these.
-        run_jobs(stage, dataclasses.replace(options, shard="0/1"))
+    # Every shard needs all of these, so the first to come makes them and the others wait.
+    with filelock.FileLock(Path(options.work_dir, "projections.lock")):
+        for stage in (list(sources.values()), projections):
+            run_jobs(stage, dataclasses.replace(options, shard="0/1"))
     jobs = {}
     for (row, language), (recipe, column) in runs.items():
         name = f"{language}-{column}-{options.name}-{recipe.method}"

@@ -3,6 +3,7 @@
 import dataclasses
 import json
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -48,7 +49,7 @@ def test_one_experiment_and_the_papers_table_from_flag_files(python, german, tmp
     assert table["Paper: ensemble"] == ["95.1"] * 2
 
 
-def test_the_tagging_table_and_its_heat_map(python, tmp_path):
+def test_the_tagging_table_and_its_heat_map_from_shards_that_start_together(python, tmp_path):
     layout = {
         "en/train.txt": "english-gold.txt",
         "es/gold1000.txt": "spanish-gold.txt",
@@ -62,9 +63,13 @@ def test_the_tagging_table_and_its_heat_map(python, tmp_path):
         shutil.copy(LAUNCH / "samples" / sample, tmp_path / name)
     (tmp_path / "tagmaps" / "upos.map").write_text("PUNCT .\n")
     flags = [f"--data_dir={tmp_path}", f"--work_dir={tmp_path / 'runs'}", "--languages=es"]
-    run = python("launch/train_debias.py", *flags, "--name=a", "--steps=200", "--methods=debias")
-    assert run.returncode == 0, run.stderr
-    assert float(rows_of(run.stdout)["Debias"][0]) > 95
+    command = ["launch/train_debias.py", *flags, "--name=a", "--steps=200", "--methods=debias"]
+    with ThreadPoolExecutor(2) as pool:
+        runs = list(pool.map(lambda n: python(*command, f"--shard={n}/2"), range(2)))
+    logs = "".join(run.stderr for run in runs)
+    assert [run.returncode for run in runs] == [0, 0], logs
+    assert logs.count("en-upos: started") == logs.count("es-upos: started") == 1
+    assert float(rows_of(runs[0].stdout)["Debias"][0]) > 95
     assert (tmp_path / "runs" / "es-upos-a-debias.png").read_bytes().startswith(b"\x89PNG")
 
 
