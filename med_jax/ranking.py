@@ -1,4 +1,4 @@
-"""The ensemble's forms for each query, best first, with the log-probability that all give them."""
+"""The ensemble's forms for each query, best first, with their log-probabilities."""
 
 import functools
 import math
