@@ -1,7 +1,7 @@
 """The member axis, and how members share the hardware.
 
-Members run in groups, each group under one `vmap`. An accelerator gets one group, so that its
-operations are as large as they can be. A CPU gets one group per member and one thread per core:
+Members run in groups, each group under one `vmap`. An accelerator gets as few groups as it can,
+so that its operations are large. A CPU gets one group per member and one thread per core:
 operations this small do not spread over cores, but independent members do, in any number.
 """
 
