@@ -8,7 +8,7 @@ import numpy as np
 from debias.corpus import Sentences
 from debias.tokenizer import fold
 from med_jax.core.errors import UserError, error_at
-from med_jax.core.files import PathLike
+from med_jax.core.paths import PathLike
 from med_jax.core.text import read_lines
 
 # (source position, target position)

@@ -1,12 +1,15 @@
 """The learned matrix A, as a table and a heat map."""
 
 import dataclasses
+import io
 from pathlib import Path
 
 import numpy as np
 
 from med_jax.core import files
 from med_jax.core.errors import UserError
+from med_jax.core.grid import Cell
+from med_jax.core.paths import PathLike
 
 IMAGE_FORMATS = ("png", "svg", "pdf")
 
@@ -24,15 +27,19 @@ class BiasMatrix:
         weights = np.exp(self.values - self.values.max(axis=1, keepdims=True))
         return weights / weights.sum(axis=1, keepdims=True)
 
+    def rows(self, *, raw: bool = False) -> list[list[Cell]]:
+        """A header of the projected tags, and a row for each gold tag."""
+        values = (self.values if raw else self.probabilities()).tolist()
+        rows = ([tag, *row] for tag, row in zip(self.gold_tags, values, strict=True))
+        return [["gold\\projected", *self.projected_tags], *rows]
+
     def table(self, *, raw: bool = False) -> list[str]:
-        values = self.values if raw else self.probabilities()
-        rows = [["gold\\projected", *self.projected_tags]]
-        for tag, row in zip(self.gold_tags, values, strict=True):
-            rows.append([tag, *(f"{value:.3f}" for value in row)])
+        """`rows` as lines, with the columns lined up."""
+        rows = [[c if isinstance(c, str) else f"{c:.3f}" for c in r] for r in self.rows(raw=raw)]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         return [" ".join(map(str.rjust, row, widths)) for row in rows]
 
-    def draw(self, path: files.PathLike, *, raw: bool = False) -> None:
+    def draw(self, path: PathLike, *, raw: bool = False) -> None:
         image_format = Path(path).suffix[1:].lower()
         if image_format not in IMAGE_FORMATS:
             raise UserError(f"The name {path} must end in one of {', '.join(IMAGE_FORMATS)}.")
@@ -46,5 +53,5 @@ class BiasMatrix:
         axes.set_xticks(range(columns), self.projected_tags, rotation=90, parse_math=False)
         axes.set_yticks(range(rows), self.gold_tags, parse_math=False)
         figure.colorbar(image, label="A" if raw else "P(projected | gold)", shrink=0.8)
-        with files.replacing(path) as partial:
-            figure.savefig(partial, format=image_format, dpi=120)
+        figure.savefig(picture := io.BytesIO(), format=image_format, dpi=120)
+        files.write_bytes(path, picture.getvalue())

@@ -3,7 +3,7 @@
 import dataclasses
 from typing import Self
 
-from med_jax.core.settings import TrainingSettings, setting
+from med_jax.core.settings import TrainingSettings, setting, with_default
 
 _GOLD_EPOCHS, _PROJECTED_EPOCHS = 12, 4
 _FEWEST_STEPS, _MOST_STEPS = 400, 6000
@@ -14,9 +14,13 @@ class Config(TrainingSettings):
     """A recipe: the network and its training. It is saved with the model.
 
     A step takes `gold_batch_size` windows of gold text and `batch_size` of projected text, or
-    `batch_size` windows of gold text if there is no other.
+    `batch_size` windows of gold text if there is no other. `Config()` is the default preset.
     """
 
+    ensemble_size: int = with_default("ensemble_size", 2)
+    batch_size: int = with_default("batch_size", 24)
+    learning_rate: float = with_default("learning_rate", 0.01)
+    weight_decay: float | None = with_default("weight_decay", 0.3)
     method: str = setting(
         "debias",
         "What to learn from: gold and, through A, projected tags; gold alone; projected alone; or "
@@ -73,7 +77,7 @@ class Config(TrainingSettings):
 
 
 PRESETS = {
-    "default": Config(ensemble_size=2, batch_size=24, learning_rate=0.01, weight_decay=0.3),
+    "default": Config(),
     "paper": Config(
         ensemble_size=1,
         steps=3000,

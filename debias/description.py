@@ -9,7 +9,7 @@ from debias.features import Features
 from debias.tokenizer import Tokenizer
 from med_jax.core import folder
 
-_KIND = "debias"
+KIND = "debias"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -33,13 +33,13 @@ class Description:
 
     @classmethod
     def read(cls, model_dir: Path) -> Self:
-        stored = folder.read_description(model_dir, _KIND)
+        stored = folder.read_description(model_dir, KIND)
         with folder.reading(model_dir / folder.DESCRIPTION):
             tables = dict(stored.tables)
             features = Features(**tables.pop("features"))
             tokenizer = Tokenizer(**tables.pop("tokenizer"))
-            return cls(Config(**stored.settings), features, tokenizer, **tables)
+            return cls(Config.from_stored(stored.settings), features, tokenizer, **tables)
 
     def to_store(self, data: str) -> folder.Description:
         tables = dataclasses.asdict(self)
-        return folder.Description(_KIND, tables.pop("config"), data, tables)
+        return folder.Description(KIND, tables.pop("config"), data, tables)

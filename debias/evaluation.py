@@ -5,7 +5,8 @@ import dataclasses
 import itertools
 from collections.abc import Collection, Sequence
 
-from debias.corpus import UNLABELLED, Corpus
+from debias.corpus import Corpus
+from debias.tags import UNLABELLED, spelt_like
 from debias.tokenizer import standardize
 from med_jax.core.errors import UserError, error_at
 
@@ -57,13 +58,15 @@ def _accuracy(pairs: collections.Counter[tuple[str, str]]) -> Accuracy:
 def score(
     gold: Corpus, tags: Sequence[Sequence[str]], known_words: Collection[str] | None = None
 ) -> Evaluation:
-    """Scores the tags given to each of `gold`'s sentences."""
+    """Scores the tags given to each of `gold`'s sentences. Universal tags match in any case."""
     outcomes: collections.Counter[tuple[str, str, str]] = collections.Counter()
     for sentence, predicted in zip(gold.sentences, tags, strict=True):
         outcomes.update(zip(sentence.words, sentence.tags, predicted, strict=True))
     pairs, known = (collections.Counter[tuple[str, str]]() for _ in range(2))
     wanted, given = (collections.Counter[str]() for _ in range(2))
-    for (word, right, tag), count in outcomes.items():
+    spelling = spelt_like({tag for *_, tag in outcomes}, {right for _, right, _ in outcomes})
+    for (word, right, predicted_tag), count in outcomes.items():
+        tag = spelling.get(predicted_tag, predicted_tag)
         if right != UNLABELLED:
             pairs[right, tag] += count
             known[right, tag] += count * (word in (known_words or ()))

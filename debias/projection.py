@@ -2,6 +2,7 @@
 
 import collections
 import dataclasses
+import functools
 import itertools
 import json
 import sys
@@ -9,10 +10,12 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple, Self
 
 from debias.alignment import Links
-from debias.corpus import UNLABELLED
+from debias.tags import UNLABELLED
 from debias.tokenizer import Tokenizer
+from med_jax.core import privacy
 from med_jax.core.errors import UserError, error_at
-from med_jax.core.files import PathLike, write_lines
+from med_jax.core.files import write_lines
+from med_jax.core.paths import JSON_LINES, PathLike, require_format
 from med_jax.core.text import read_lines
 
 FORMAT_VERSION = 1
@@ -46,10 +49,21 @@ def project_sentence(
 
 @dataclasses.dataclass(frozen=True)
 class Projection:
-    """Projected sentences. `origin` is a fingerprint of the inputs, for resuming `debias run`."""
+    """Projected sentences.
+
+    Attributes:
+        origin: a fingerprint of the inputs, for resuming `debias run`.
+        sources: the files that the words are from. What is made of them is no more readable.
+    """
 
     sentences: list[ProjectedSentence]
     origin: str = ""
+    sources: tuple[PathLike, ...] = dataclasses.field(default=(), compare=False)
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        sentences = [sentence for part in parts for sentence in part.sentences]
+        return cls(sentences, sources=tuple(path for part in parts for path in part.sources))
 
     @property
     def tagset(self) -> set[str]:
@@ -62,6 +76,8 @@ class Projection:
         return dataclasses.replace(self, sentences=[self.sentences[n] for n in kept])
 
     def renamed(self, rename: Callable[[str], str]) -> Self:
+        rename = functools.cache(rename)
+
         def convert(sentence: ProjectedSentence) -> ProjectedSentence:
             counts: collections.Counter[str] = collections.Counter()
             for tag, count in sentence.source_counts.items():
@@ -91,7 +107,9 @@ class Projection:
         header = {"format": _FORMAT, "format_version": FORMAT_VERSION, "origin": self.origin}
         header["sentences"] = len(self.sentences)
         rows = itertools.chain([header], (sentence._asdict() for sentence in self.sentences))
-        write_lines(path, (json.dumps(row, ensure_ascii=False) for row in rows))
+        require_format(path, JSON_LINES)
+        with privacy.derived_from(self.sources):
+            write_lines(path, (json.dumps(row, ensure_ascii=False) for row in rows))
 
     @classmethod
     def read(cls, path: PathLike) -> Self:
@@ -118,7 +136,7 @@ class Projection:
             raise UserError(
                 f"{path} has {len(sentences):,} of its {expected} sentences. Copy or make it again."
             )
-        return cls(sentences, origin)
+        return cls(sentences, origin, (path,))
 
 
 def _parse_sentence(line: str) -> ProjectedSentence:

@@ -27,8 +27,26 @@ _CODES = {
     "mg": "mlg",
     "rw": "kin",
 }
-# That repository has moved other test sets and left links, which would be fetched as their paths.
-_TATOEBA_REVISION = "a35942bf0fbf19e0c185030e358ea5368a5a2d6f"
+# Each file is pinned to a commit that is known to hold it; a treebank, to one of its releases.
+_COMMITS = {
+    "en": "4c89b5833a70aa5ed3a00bad2f23f57992cc7df8",
+    "da": "427ed59a0a3c7af15f7a7687db9355051ff93b70",
+    "nl": "b323b32cdd66ef2a9c7c86ed078620e103e078dc",
+    "de": "0726bb0c7e7328d5ef1a5d65c70d184882eacd95",
+    "el": "33143eaefbd7b73509c83109823e156a5022ab80",
+    "it": "fa54dc64d616cd9fc42bd2c4a0d8003f8ef47b4d",
+    "pt": "53bb7584bec8f6b83a27eaefe0656690df9d7773",
+    "es": "de16cd88598b302a9a5dab502e10d667458072f7",
+    "sv": "463c1eb7176c19e8d7cc54e5f5b0f21d6d6ce44d",
+    "mg": "12a25e2b9a342fb01da7622323e2b29b172ffce1",
+    "rw": "860e6cc26fb00a7631c0d1e46ad428f97d6cfbe8",
+    "ntrex": "c9f006f2c132c932b83ccd7aaa6a35930dd9c370",
+    "mafand-dev": "49926fc3e41c62f6a605fc0094eb627606f77b17",
+    "mafand-test": "1fb03fad40684c5bd02937aef07d79297c7ccc9b",
+    "tatoeba": "a35942bf0fbf19e0c185030e358ea5368a5a2d6f",
+}
+# Tatoeba's other folders of these pairs hold links, which would be fetched as their paths.
+_INTO_ENGLISH = ("dan", "deu", "ita", "spa")
 
 # For each of the twelve tags of Petrov, Das and McDonald (2012), the corpora's tags that it takes.
 TAG_MAPS = {
@@ -81,14 +99,19 @@ def _tagged() -> dict[str, Source]:
         language, parts = prefix[:2], {"train": gold_part, "test": "test"}
         paths = {f"pos/{language}/{k}.conllu": f"{prefix}-ud-{v}.conllu" for k, v in parts.items()}
         sources[language] = Source(f"UniversalDependencies/UD_{name}", authors, licence, paths)
-    return sources
+    return {
+        language: source._replace(
+            paths={name: f"{_COMMITS[language]}/{path}" for name, path in source.paths.items()}
+        )
+        for language, source in sources.items()
+    }
 
 
 def _translations(language: str, code: str) -> list[Source]:
     """The paths of each come in pairs, English first."""
 
     def sides(name: str, stem: str, english: str, own: str) -> dict[str, str]:
-        local = f"pos/{language}/translations/{name}"
+        local, stem = f"pos/{language}/translations/{name}", f"{_COMMITS[name]}/{stem}"
         return {f"{local}.en": stem + english, f"{local}.{language}": stem + own}
 
     paths = sides("ntrex", "NTREX-128/newstest2019-", "src.eng.txt", f"ref.{code}.txt")
@@ -100,9 +123,11 @@ def _translations(language: str, code: str) -> list[Source]:
         )
         sources.append(Source("masakhane-io/lafand-mt", "Adelani et al.", _BY_NC, dev | test))
     elif language != "mg":
-        paths = sides("tatoeba", f"testsets/eng-{code}/tatoeba-test-v2021-08-07.", "eng", code)
-        terms = "Tatoeba's contributors, and Tiedemann", "CC BY 2.0 FR"
-        sources.append(Source("Helsinki-NLP/OPUS-MT-testsets", *terms, paths, _TATOEBA_REVISION))
+        pair = f"{code}-eng" if code in _INTO_ENGLISH else f"eng-{code}"
+        paths = sides("tatoeba", f"testsets/{pair}/tatoeba-test-v2021-08-07.", "eng", code)
+        terms = "the repository states no licence for these; Tatoeba's own is CC BY 2.0 FR"
+        credit = "Tatoeba's contributors, and Tiedemann"
+        sources.append(Source("Helsinki-NLP/OPUS-MT-testsets", credit, terms, paths))
     return sources
 
 

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from debias.corpus import UNLABELLED, Corpus
+from debias.corpus import Corpus
 from debias.evaluation import Evaluation, score
 from debias.tagger import Tagger
+from debias.tags import UNLABELLED, spelt_like
 from med_jax.core.errors import counted
 from med_jax.core.pages import element, heat_map, learning_curves, section, table, word
 
@@ -37,6 +38,7 @@ def sections(tagger: Tagger, model_dir: Path, gold: Corpus | None) -> Iterator[E
     yield element("p", f"{members}, trained with --method={config.method}.")
     yield learning_curves(model_dir)
     if gold:
+        gold = gold.renamed(spelt_like(gold.tagset, tagger.tags))
         shares = tagger.probabilities(gold.words)
         tags = [[tagger.tags[best] for best in rows.argmax(axis=1)] for rows in shares]
         trials = [

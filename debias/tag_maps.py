@@ -6,8 +6,9 @@ from collections.abc import Collection
 from typing import Self
 
 from debias.corpus import Corpus
+from debias.tags import spelt_like
 from med_jax.core.errors import UserError, error_at, listed
-from med_jax.core.files import PathLike
+from med_jax.core.paths import PathLike
 from med_jax.core.text import read_lines
 
 logger = logging.getLogger(__name__)
@@ -39,10 +40,14 @@ class TagMap:
         return cls(path, targets)
 
     def __call__(self, tag: str) -> str:
-        return self.targets.get(tag, tag)
+        if tag not in self.targets:
+            # A file of universal tags is read in capitals, whatever its map has.
+            return self.targets.get(spelt_like([tag], self.targets).get(tag, tag), tag)
+        return self.targets[tag]
 
     def unknown(self, tags: Collection[str]) -> list[str]:
-        return sorted(set(tags) - self.targets.keys() - set(self.targets.values()))
+        known = {*self.targets, *self.targets.values(), *spelt_like(tags, self.targets)}
+        return sorted(set(tags) - known)
 
     def warn_of_unknown(self, tags: Collection[str], origin: PathLike) -> None:
         if unknown := self.unknown(tags):
@@ -53,8 +58,7 @@ class TagMap:
 
     def apply(self, corpus: Corpus) -> Corpus:
         self.warn_of_unknown(corpus.tagset, corpus.path)
-        mapped = [s._replace(tags=list(map(self, s.tags))) for s in corpus.sentences]
-        return dataclasses.replace(corpus, sentences=mapped)
+        return corpus.renamed({tag: self(tag) for tag in corpus.tagset})
 
 
 def one_tagset(gold: Collection[str], projected: Collection[str]) -> bool:

@@ -2,7 +2,7 @@
 
 import functools
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from pathlib import Path
 from typing import Self
 
@@ -19,13 +19,17 @@ from med_jax.core import devices, ensemble
 from med_jax.core.checkpoints import load_weights
 from med_jax.core.ensemble import Tree
 from med_jax.core.errors import UserError
-from med_jax.core.files import PathLike
+from med_jax.core.paths import PathLike, local_path
+from med_jax.core.scripts import scripts_of
+from med_jax.core.values import as_text, describe, is_missing, items_of
 
 # Sentences are packed into rows of this many positions; longer ones get longer rows.
 _ROW_LENGTH = 128
 # A CPU is fastest while a batch's activations fit in its cache.
 _CPU_POSITIONS, _ACCELERATOR_POSITIONS = 2**12, 2**16
 _SENTENCES_PER_RUN = 20_000
+# How far a foreign word's probabilities are moved towards equal ones. Its best tag stays the best.
+_FLATTENING = 0.9
 
 
 def build_model(description: Description) -> BiasedTagger:
@@ -61,11 +65,14 @@ class Tagger:
         merges = np.equal.outer(np.array(description.output_tags), np.array(self.tags))
         self._to_output = merges.astype(np.float32) / description.config.ensemble_size
         self._model = build_model(description)
-        self._replicas = ensemble.replicas(weights)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (self.description, self.weights)
 
     @classmethod
     def load(cls, model_dir: PathLike) -> Self:
-        return cls.restore(Path(model_dir), Description.read(Path(model_dir)))
+        folder = local_path(model_dir)
+        return cls.restore(folder, Description.read(folder))
 
     @classmethod
     def restore(cls, folder: Path, description: Description) -> Self:
@@ -91,13 +98,14 @@ class Tagger:
 
     def probabilities(self, sentences: Iterable[str | Sequence[str]]) -> list[np.ndarray]:
         """For each sentence, [words, tags] in the order of `tags`: the members' mean."""
-        return [
-            part
-            for run, probabilities in self._runs(sentences)
-            for part in np.split(
-                probabilities, np.cumsum([len(words) for words in run[:-1]], dtype=int)
-            )
-        ]
+        parts = []
+        for run, probabilities in self._runs(sentences):
+            # The network reads a word of an unknown script by its place alone, and stays confident.
+            is_foreign = functools.cache(self._is_foreign)
+            foreign = np.fromiter((is_foreign(word) for words in run for word in words), bool)
+            probabilities[foreign] += _FLATTENING * (1 / len(self.tags) - probabilities[foreign])
+            parts += np.split(probabilities, np.cumsum(list(map(len, run[:-1])), dtype=int))
+        return parts
 
     def score(self, gold: Corpus) -> Evaluation:
         """Scores the tags for `gold`'s words. Its own tags must be of the kind in `tags`."""
@@ -109,10 +117,33 @@ class Tagger:
         values = self.weights["bias"].mean(axis=0)
         return BiasMatrix(self.description.tags, self.description.projected_tags, values)
 
-    def _words(self, sentence: str | Sequence[str]) -> Sequence[str]:
-        if isinstance(sentence, str):
-            return self.description.tokenizer.tokenize(sentence)
-        return sentence
+    @functools.cached_property
+    def _replicas(self) -> list[list[tuple[ensemble.Group, Tree]]]:
+        """Made on first use: an error while a pool's worker unpickles would hang the pool."""
+        return ensemble.replicas(self.weights)
+
+    @functools.cached_property
+    def _scripts(self) -> set[str]:
+        return scripts_of("".join(self.description.features.known[0]))
+
+    def _is_foreign(self, word: str) -> bool:
+        scripts = scripts_of(filter(str.isalpha, word))
+        return bool(scripts) and scripts.isdisjoint(self._scripts)
+
+    def _words(self, sentence: object) -> Sequence[str]:
+        """A missing sentence, such as None or NaN, has no words."""
+        if isinstance(sentence, str) or is_missing(sentence):
+            return self.description.tokenizer.tokenize(as_text(sentence, "a sentence"))
+        if isinstance(sentence, Set):
+            raise UserError(f"Expected a list of words, not {describe(sentence)}.")
+        words = sentence if isinstance(sentence, list) else list(items_of(sentence, "words"))
+        if set(map(type, words)) <= {str}:
+            return words
+        if odd := [word for word in words if not isinstance(word, str)]:
+            raise UserError(
+                f"Expected strings for words, not {describe(odd[0])}, in {repr(words)[:80]}."
+            )
+        return list(map(str, words))
 
     def _runs(
         self, sentences: Iterable[str | Sequence[str]]
@@ -120,11 +151,12 @@ class Tagger:
         """Some sentences at a time, with their words' probabilities [words, tags]."""
         if isinstance(sentences, str):
             raise UserError("Expected a list of sentences. For a single one, use Tagger.tag.")
-        remaining = map(self._words, sentences)
+        remaining = map(self._words, items_of(sentences, "sentences"))
         while run := list(itertools.islice(remaining, _SENTENCES_PER_RUN)):
             yield run, self._word_probabilities(run)
 
     def _word_probabilities(self, sentences: Sentences) -> np.ndarray:
+        devices.claim_process()
         word_ids = WordIds()
         stream = word_ids.stream(sentences)
         features = self.description.features.encode(word_ids.words)

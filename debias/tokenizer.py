@@ -10,15 +10,19 @@ from typing import Self
 
 import regex
 
+from med_jax.core.pickling import PicklesFieldsOnly
+
 # Punctuation as corpora escape it, and as typography varies it.
 _ESCAPES = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "@-@": "-", "@:": ":"}
 _ESCAPES |= {"``": '"', "''": '"', "…": "..."}
 _MARKS = str.maketrans("’‘´`“”„«»", '\'\'\'\'"""""')
 
-# Unlike `re`, `regex` counts combining marks and joiners as word characters.
+# Unlike `re`, `regex` counts combining marks and joiners as word characters. Flags are matched
+# apart, since \X looks back over a whole row of them for each one.
 _TOKEN = regex.compile(
     r"""(?:https?://|www\.)\S*[\w/] | [\w.+-]{1,64}@\w[\w-]*(?:\.\w+)+ | (?:\p{L}\.){2,}
-      | \w+(?: (?:['’\-]|(?<=\d)[.,:/](?=\d)) \w+ )* | (\X)\1*""",
+      | \w+(?: (?:['’\-]|(?<=\d)[.,:/](?=\d)) \w+ )*
+      | (\p{RI}{1,2}\p{Grapheme_Cluster_Break=Extend}*|\X)\1*""",
     regex.VERBOSE,
 )
 _JOINED_WORD = regex.compile(r"\w+(?:['’\-]\w+)*")
@@ -43,7 +47,7 @@ def fold(word: str) -> str:
 
 
 @dataclasses.dataclass(frozen=True)
-class Tokenizer:
+class Tokenizer(PicklesFieldsOnly):
     """The conventions of a corpus. All its words are standardised and in lower case.
 
     Attributes:

@@ -3,31 +3,34 @@
 import dataclasses
 import functools
 import logging
-from pathlib import Path
+from collections.abc import Sequence
+from typing import Any
 
 import jax
 
 from debias.config import PRESETS, Config
-from debias.corpus import MAX_TAGS, UNLABELLED, Corpus
-from debias.description import Description
+from debias.corpus import MAX_TAGS, Corpus
+from debias.description import KIND, Description
 from debias.feed import WindowFeed
 from debias.loss import batch_loss
 from debias.model import initial_weights
 from debias.projection import Projection
 from debias.tag_maps import TagMap, one_tagset
 from debias.tagger import Tagger, build_model
+from debias.tags import UNLABELLED
 from debias.training_set import TrainingSet
-from med_jax.core import folder, loop
+from med_jax.core import devices, folder, hosts, loop, privacy
 from med_jax.core.ensemble import Tree
 from med_jax.core.errors import UserError, counted, listed
-from med_jax.core.files import PathLike
+from med_jax.core.paths import PathLike, local_path
 from med_jax.core.trainer import Task
+from med_jax.core.values import describe
 
 logger = logging.getLogger(__name__)
 
 
 def train(
-    gold: Corpus,
+    gold: Corpus | Sequence[Corpus],
     model_dir: PathLike,
     config: Config = PRESETS["default"],
     *,
@@ -40,17 +43,34 @@ def train(
     """Trains an ensemble in `model_dir`, or resumes it there, and returns it.
 
     Args:
+        gold: a tagged text from `read_corpus`, or a list of them.
         projection: without one, the tagger learns from `gold` alone.
-        dev: scored as training goes on. It has no effect on the model.
+        dev: scored as training goes on, and at its end. It has no effect on the model.
         tag_map: turns gold tags into the tags that the model gives.
         projected_tag_map: where the mapped gold tags are learned, this defaults to `tag_map` if
             that covers the projected tags.
     """
-    description, data = prepare(gold, config, projection, tag_map, projected_tag_map)
-    task = build_task(description, data, tag_map.apply(dev) if dev and tag_map else dev)
+    devices.claim_process()
+    corpora: list[Any] = list(gold) if isinstance(gold, list | tuple) else [gold]
+    path = local_path(model_dir)
+    for corpus in [*corpora, *filter(None, [dev])]:
+        if not isinstance(corpus, Corpus):
+            raise UserError(f"Expected a result of read_corpus, not {describe(corpus)}.")
+        corpus.require_tags()
+    config = folder.settings_to_resume(path, KIND, config)
+    description, data = prepare(
+        Corpus.joined(corpora), config, projection, tag_map, projected_tag_map
+    )
+    dev = tag_map.apply(dev) if dev and tag_map else dev
     stored = description.to_store(folder.fingerprint([data.fingerprint(), description.output_tags]))
-    weights = loop.train(task, Path(model_dir), stored, {}, show_progress=show_progress)
-    return Tagger(description, weights)
+    sources = [*(corpus.path for corpus in corpora), *(projection.sources if projection else ())]
+    with privacy.derived_from(sources):
+        task = build_task(description, data, dev)
+        weights = loop.train(task, path, stored, {}, show_progress=show_progress)
+    tagger = Tagger(description, weights)
+    if dev and hosts.is_first():
+        logger.info("On %s, %.1f%% of the tags are right.", dev.path, tagger.score(dev).accuracy)
+    return tagger
 
 
 def prepare(

@@ -19,7 +19,7 @@ from debias import training as tagger_training
 from med_jax import training
 from med_jax.core import devices, ensemble
 from med_jax.core.commands import Command, run_script
-from med_jax.core.settings import PRECISIONS, required, setting
+from med_jax.core.settings import INPUT, PRECISIONS, required, setting
 from med_jax.core.trainer import Task, draw_turn
 from med_jax.core.update import build_train_steps
 from med_jax.description import Description
@@ -31,7 +31,7 @@ MANY_WORDS = 200_000
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Options(benchmark_med.Options):
-    dev: str = required("The table to score each precision on.")
+    dev: str = required("The table to score each precision on.", path=INPUT)
     steps: int = setting(20_000, "Training steps in each precision.", at_least=1)
     peer: bool = setting(True, "Also time Yoyodyne on this device, which cannot be a TPU.")
 

@@ -24,19 +24,22 @@ from debias import checking as text_checking
 from med_jax import checking
 from med_jax.core import devices, files
 from med_jax.core.commands import Command, run_script
-from med_jax.core.settings import Settings, required
+from med_jax.core.compilation_cache import enable_compilation_cache
+from med_jax.core.settings import INPUT, Settings, required
 from med_jax.core.text import read_lines
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Options(Settings):
-    train: str = required("A table of lemmas, forms and tags, with at least 1,000 rows.")
-    words: str = required("A table of other words, with their forms.")
-    gold: str = required("A little tagged text.")
-    text: str = required("Other tagged text, as CoNLL-U.")
-    source: str = required("The source side of at least 10,000 translations.")
-    target: str = required("Their target side.")
-    source_model: str = required("A tagger for the source side.")
+    train: str = required(
+        "A table of lemmas, forms and tags, with at least 1,000 rows.", path=INPUT
+    )
+    words: str = required("A table of other words, with their forms.", path=INPUT)
+    gold: str = required("A little tagged text.", path=INPUT)
+    text: str = required("Other tagged text, as CoNLL-U.", path=INPUT)
+    source: str = required("The source side of at least 10,000 translations.", path=INPUT)
+    target: str = required("Their target side.", path=INPUT)
+    source_model: str = required("A tagger for the source side.", path=INPUT)
 
 
 class Case(NamedTuple):
@@ -150,7 +153,7 @@ def one_at_a_time(options: Options, folder: Path) -> None:
 
 def benchmark(options: Options) -> None:
     """Print each command's time and peak memory, and the time of its call on inputs in memory."""
-    devices.enable_compilation_cache()
+    enable_compilation_cache()
     for package in ("med_jax", "debias"):
         logging.getLogger(package).setLevel(logging.ERROR)
     print(f"{devices.describe_devices()}\n\n| | Input | Command, s | MiB | Python, s |")

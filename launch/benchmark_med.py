@@ -21,7 +21,7 @@ from med_jax.core import devices, files
 from med_jax.core.checkpoints import Checkpoints
 from med_jax.core.commands import Command, run_script
 from med_jax.core.folder import claim
-from med_jax.core.settings import Settings, required, setting
+from med_jax.core.settings import INPUT, Settings, required, setting
 from med_jax.core.trainer import Trainer
 from med_jax.description import Description
 from med_jax.examples import Example
@@ -36,10 +36,14 @@ PEER_SCRIPT = Path(__file__).with_name("yoyodyne_peer.py")
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Options(Settings):
-    train: str = required("The table to train on.")
-    predict: str = required("The table to predict; it needs its forms.")
-    peer_env: str = setting(".venv-yoyodyne", "Yoyodyne's environment; made if it is missing.")
-    model_dir: str | None = setting(None, "A trained model whose whole ensemble to time as well.")
+    train: str = required("The table to train on.", path=INPUT)
+    predict: str = required("The table to predict; it needs its forms.", path=INPUT)
+    peer_env: str = setting(
+        ".venv-yoyodyne", "Yoyodyne's environment; made if it is missing.", path=INPUT
+    )
+    model_dir: str | None = setting(
+        None, "A trained model whose whole ensemble to time as well.", path=INPUT
+    )
     rounds: int = setting(3, "Epochs, and passes over the words, to time on each side.", at_least=1)
 
 
@@ -114,7 +118,8 @@ def time_first_answers(python: Path, folder: Path, models: dict[str, Path], roun
 
 
 def store(inflector: Inflector, folder: Path) -> Path:
-    with claim(folder, *inflector.description.to_store()):
+    stored, extras = inflector.description.to_store()
+    with claim(folder, stored, inflector.description.config, extras):
         steps = inflector.description.config.steps or 0
         Checkpoints(folder, writable=True).save(steps, {"weights": inflector.weights})
     return folder

@@ -13,15 +13,15 @@ from timing import seconds
 import poet
 from med_jax import read_table
 from med_jax.core.commands import Command, run_script
-from med_jax.core.settings import Settings, required, setting
+from med_jax.core.settings import INPUT, Settings, required, setting
 
 Row = tuple[str, str, str, str]
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Options(Settings):
-    train: str = required("The table to take trees from.")
-    words: str = required("A table of other words, with their forms.")
+    train: str = required("The table to take trees from.", path=INPUT)
+    words: str = required("A table of other words, with their forms.", path=INPUT)
     size: int = setting(
         100_000, "The smaller number of rows; the larger is ten times it.", at_least=1
     )

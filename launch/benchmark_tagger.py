@@ -16,14 +16,14 @@ from ufal import udpipe
 
 import debias
 from med_jax.core.commands import Command, run_script
-from med_jax.core.settings import Settings, required, setting
+from med_jax.core.settings import INPUT, Settings, required, setting
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Options(Settings):
-    model_dir: str = required("A folder made by `debias train`.")
-    gold: str = required("The tagged text to train UDPipe on.")
-    input: str = required("The text to tag.")
+    model_dir: str = required("A folder made by `debias train`.", path=INPUT)
+    gold: str = required("The tagged text to train UDPipe on.", path=INPUT)
+    input: str = required("The text to tag.", path=INPUT)
     rounds: int = setting(5, "Passes over the text to time on each side.", at_least=1)
 
 

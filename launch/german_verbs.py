@@ -6,6 +6,7 @@ python launch/german_verbs.py --flagfile=launch/flags/german-verbs-table.flags \
 
 import dataclasses
 import functools
+import io
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -18,7 +19,7 @@ from med_jax.core import files
 from med_jax.core.commands import Command, run_script
 from med_jax.core.folder import fingerprint
 from med_jax.core.jobs import Figures, Job, JobOptions, run_jobs
-from med_jax.core.settings import setting
+from med_jax.core.settings import INPUT, setting
 from med_jax.core.summaries import markdown_table, mean_of
 
 FULL = 500
@@ -29,8 +30,12 @@ STAND_IN = "Our rows are on an open stand-in for CELEX, and not comparable with 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Options(JobOptions):
-    data_dir: str | None = setting(None, "The folder of the open tables of German verbs.")
-    celex: str | None = setting(None, "Or CELEX's fold files, as in DIR/{fold}/{pair}.{part}.")
+    data_dir: str | None = setting(
+        None, "The folder of the open tables of German verbs.", path=INPUT
+    )
+    celex: str | None = setting(
+        None, "Or CELEX's fold files, as in DIR/{fold}/{pair}.{part}.", path=INPUT
+    )
     folds: int = setting(5, "Folds of the table, numbered from 0.", at_least=1)
     curve_folds: int = setting(5, "Folds of the learning curves; 0 leaves them out.", at_least=0)
 
@@ -89,8 +94,8 @@ def draw_curves(curves: Mapping[str, Mapping[str, list]], title: str, path: Path
         axes.legend(loc="lower right")
     figure.supylabel("test accuracy, %", size="medium")
     figure.suptitle(title, size="medium")
-    with files.replacing(path) as partial:
-        figure.savefig(partial, format="png", dpi=110)
+    figure.savefig(picture := io.BytesIO(), format="png", dpi=110)
+    files.write_bytes(path, picture.getvalue())
 
 
 def read_folds(options: Options) -> list[Fold]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from med_jax.core import files
+from med_jax.core.paths import STANDARD_STREAM
 from med_jax.core.summaries import markdown_table, mean_of
 
 Rows = Mapping[str, Mapping[str, float | None]]
@@ -48,5 +49,5 @@ def show_table(work_dir: str, columns: Sequence[str], rows: Rows, note: str = ""
     lines = markdown_table(
         [*columns, "mean"], {n: [*row, mean_of(row)] for n, row in cells.items()}
     )
-    for path in (files.STANDARD_STREAM, Path(work_dir, "table.md")):
+    for path in (STANDARD_STREAM, Path(work_dir, "table.md")):
         files.write_lines(path, [*lines, "", note] if note else lines)

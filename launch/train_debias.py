@@ -23,7 +23,7 @@ from med_jax.core.commands import Command, run_script
 from med_jax.core.errors import UserError
 from med_jax.core.folder import fingerprint
 from med_jax.core.jobs import Figures, Job, JobOptions, run_jobs
-from med_jax.core.settings import required, setting
+from med_jax.core.settings import INPUT, required, setting
 
 ROWS = {"annotated": "Annotated", "projected": "Projected", "union": "Ann+Proj", "debias": "Debias"}
 NOTE = "The paper's rows are on other corpora, and not comparable with ours."
@@ -31,7 +31,7 @@ NOTE = "The paper's rows are on other corpora, and not comparable with ours."
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Options(JobOptions):
-    data_dir: str = required("The folder of all languages.")
+    data_dir: str = required("The folder of all languages.", path=INPUT)
     languages: str = required("The languages' folders, separated by commas.")
     name: str = required(
         "The name of this recipe. Recipes share the source models and projections."
@@ -48,10 +48,10 @@ class Options(JobOptions):
 
     def chain(self, language: str, column: str) -> RunOptions:
         return RunOptions(
-            gold=self.find(language, "gold1000.*"),
+            gold=(self.find(language, "gold1000.*"),),
             source=self.find(language, "parallel.en*"),
             target=self.find(language, f"parallel.{language}*"),
-            source_gold=self.find("en", "train.*"),
+            source_gold=(self.find("en", "train.*"),),
             source_tag_column=column,
             work_dir=str(Path(self.work_dir, f"{language}-{column}")),
         )
@@ -80,7 +80,7 @@ def train_and_score(
     # A can work on fine projected tags, but the paper's does so only for the Penn variant.
     keeps_fine = config.method == "debias" and (config.fine_tags or column == "xpos")
     tagger = debias.train(
-        debias.read_corpus(chain.gold),
+        list(map(debias.read_corpus, chain.gold)),
         Path(options.work_dir, name),
         config,
         projection=debias.Projection.read(Path(chain.work_dir, "projected.jsonl")),

@@ -12,16 +12,18 @@ import med_jax
 from med_jax.cli.train import TrainOptions
 from med_jax.core import hosts
 from med_jax.core.commands import Command, run_script
-from med_jax.core.devices import enable_compilation_cache
-from med_jax.core.files import plain_or_gzipped
-from med_jax.core.settings import setting
+from med_jax.core.compilation_cache import enable_compilation_cache
+from med_jax.core.paths import plain_or_gzipped
+from med_jax.core.settings import INPUT, setting
 from med_jax.screening import screen
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Options(TrainOptions):
-    test: str | None = setting(None, "A table to score once training has ended.")
-    data_dir: str = setting(".", "The folder of the tables. A missing .gz is added to their names.")
+    test: str | None = setting(None, "A table to score once training has ended.", path=INPUT)
+    data_dir: str = setting(
+        ".", "The folder of the tables. A missing .gz is added to their names.", path=INPUT
+    )
 
     def locate(self, name: str) -> Path:
         return plain_or_gzipped(Path(self.data_dir, name))
@@ -29,20 +31,25 @@ class Options(TrainOptions):
 
 def experiment(options: Options, config: med_jax.Config) -> None:
     """Train or resume an ensemble, then print its scores on dev and test as JSON."""
-    names = {"train": options.train, "dev": options.dev, "test": options.test}
+    training = [options.read(options.locate(name)) for name in options.train]
+    names = {"dev": options.dev, "test": options.test}
     tables = {part: options.read(options.locate(name)) for part, name in names.items() if name}
-    held_out = {part: table.examples() for part, table in tables.items() if part != "train"}
+    held_out = {part: table.examples() for part, table in tables.items()}
     hosts.join(options)
     enable_compilation_cache()
-    inflector = med_jax.train(tables["train"], options.model_dir, config, dev=tables.get("dev"))
+    inflector = med_jax.train(training, options.model_dir, config, dev=tables.get("dev"))
     if not hosts.is_first():
         return
     results = {}
     for part, examples in held_out.items():
         screen(tables[part].queries, inflector.description.symbols)
         scores = inflector.score(examples)
-        results[part] = {name: value for name, value in vars(scores).items() if name != "by_tag"}
+        results[part] = _overall(scores) | {"seen": scores.seen and _overall(scores.seen)}
     print(json.dumps(results))
+
+
+def _overall(scores: object) -> dict[str, object]:
+    return {name: value for name, value in vars(scores).items() if name != "by_tag"}
 
 
 if __name__ == "__main__":

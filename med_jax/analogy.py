@@ -15,7 +15,7 @@ from med_jax.examples import Answer, Example, Query
 from med_jax.symbols import Symbols
 from poet.tags import Subtags
 
-_MOST_TABLES = 300
+_MOST_TABLES, _MOST_GIVEN_PER_TABLE = 300, 200
 # An answer stands if it has this much of the trees' support; another needs this chance to oust it.
 _ENOUGH_SUPPORT, _LEAST_CHANCE = 0.1, 0.5
 
@@ -48,7 +48,10 @@ class Analogies:
         if not (given := self._given.get(decompose(query.source))):
             return answer
         source, tag, source_tag = query
-        known = [(source_tag, source), *((other.query.tag, other.form) for other in given)]
+        known = [
+            (source_tag, source),
+            *((other.query.tag, other.form) for other in given[:_MOST_GIVEN_PER_TABLE]),
+        ]
         bridges = [(self._bridge(self._arrange(t), self._arrange(tag)), form) for t, form in known]
         usable = [(bridge, form) for bridge, form in bridges if bridge]
         bridge, form = max(usable, key=lambda pair: pair[0].sameness, default=(None, source))

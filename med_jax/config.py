@@ -1,10 +1,11 @@
 """MED's settings and presets."""
 
 import dataclasses
+import numbers
 from typing import Self
 
 from med_jax.core.errors import UserError
-from med_jax.core.settings import TrainingSettings, setting
+from med_jax.core.settings import TrainingSettings, setting, with_default
 
 # What suits 100 examples, and the power of the data's size with which it changes.
 _STEPS = 400, 0.58
@@ -18,8 +19,15 @@ _FORMS_PER_RUN = 20_000
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Config(TrainingSettings):
-    """A recipe: the network, its training and its decoding. It is saved with the model."""
+    """A recipe: the network, its training and its decoding. It is saved with the model.
 
+    `Config()` is the default preset.
+    """
+
+    ensemble_size: int = with_default("ensemble_size", 6)
+    learning_rate: float = with_default("learning_rate", 0.01)
+    schedule: str = with_default("schedule", "linear")
+    weight_decay: float | None = with_default("weight_decay", None)
     output_symbols: str = setting(
         "edits",
         "What the decoder writes: edits of the source word, or the form's letters.",
@@ -92,8 +100,9 @@ class Search:
     rated: bool = True  # if not, scores that the choice does not need are left out
 
     def __post_init__(self) -> None:
-        if any(n is not None and n < 1 for n in (self.count, self.beam_size, self.batch_size)):
-            raise UserError("count, beam_size and batch_size must be at least 1.")
+        sizes = [self.count, *(n for n in (self.beam_size, self.batch_size) if n is not None)]
+        if not all(isinstance(size, numbers.Integral) and int(size) >= 1 for size in sizes):
+            raise UserError("count, beam_size and batch_size must be whole numbers of at least 1.")
 
     @property
     def words_per_run(self) -> int:
@@ -102,8 +111,9 @@ class Search:
 
 
 PRESETS = {
-    "default": Config(ensemble_size=6, learning_rate=0.01, schedule="linear", weight_decay=None),
+    "default": Config(),
     "paper": Config(
+        ensemble_size=5,
         steps=20_000,
         batch_size=20,
         optimizer="adadelta",

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Self
 from med_jax.coding import training_pairs
 from med_jax.config import Config
 from med_jax.core import folder
+from med_jax.core.pickling import PicklesFieldsOnly
 from med_jax.edits.alphabet import Alphabet, decompose
 from med_jax.edits.tag_table import TagTable
 from med_jax.examples import Example, Query
@@ -20,12 +21,12 @@ from med_jax.tables.layouts import Layout
 if TYPE_CHECKING:
     from med_jax.edits.coding import EditCoding
 
-_KIND = "med-jax"
+KIND = "med-jax"
 _EXAMPLES = "examples.json"
 
 
 @dataclasses.dataclass(frozen=True)
-class Description:
+class Description(PicklesFieldsOnly):
     """`alphabet` is None where the network writes letters."""
 
     config: Config
@@ -46,7 +47,7 @@ class Description:
 
     @classmethod
     def read(cls, model_dir: Path) -> Self:
-        stored = folder.read_description(model_dir, _KIND)
+        stored = folder.read_description(model_dir, KIND)
         with folder.reading(path := model_dir / _EXAMPLES):
             rows = json.loads(path.read_bytes())
             if folder.fingerprint(rows) != stored.data:
@@ -55,7 +56,7 @@ class Description:
         with folder.reading(model_dir / folder.DESCRIPTION):
             alphabet = stored.tables["alphabet"]
             return cls(
-                Config(**stored.settings),
+                Config.from_stored(stored.settings),
                 Symbols.from_json(stored.tables["symbols"]),
                 alphabet and Alphabet.from_json(alphabet),
                 tuple(stored.tables["layout"]),
@@ -65,6 +66,15 @@ class Description:
     @functools.cached_property
     def tag_table(self) -> TagTable:
         return TagTable(self.symbols)
+
+    def split_seen(self, examples: Sequence[Example]) -> tuple[list[Example], list[Example]]:
+        """The examples whose query is not in the training data, and those whose query is."""
+        identity = self.symbols.tagset.identity
+        trained = {identity(example.query) for example in self.examples}
+        parts: tuple[list[Example], list[Example]] = [], []
+        for example in examples:
+            parts[identity(example.query) in trained].append(example)
+        return parts
 
     def coding(self, known: Sequence[Example]) -> "EditCoding | LetterCoding":
         """`known` are the forms that edits draw on."""
@@ -83,4 +93,4 @@ class Description:
             "layout": self.layout,
         }
         settings, data = dataclasses.asdict(self.config), folder.fingerprint(self.examples)
-        return folder.Description(_KIND, settings, data, tables), {_EXAMPLES: self.examples}
+        return folder.Description(KIND, settings, data, tables), {_EXAMPLES: self.examples}

@@ -2,9 +2,8 @@
 
 import collections
 import dataclasses
-import functools
 import logging
-import re
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -14,19 +13,18 @@ from med_jax.core.errors import UserError, counted, listed
 from med_jax.examples import Answer, Example, Query
 from med_jax.spelling import compose
 from med_jax.tables import Table
+from med_jax.tag_spelling import count_tags
+from med_jax.tagset import Identity, Tagset
 
 logger = logging.getLogger(__name__)
 
 CONFIDENT_SHARE = 0.8
 _CALIBRATION_BINS = 10
 
-# A query, in one spelling.
-Identity = tuple[str, str, str]
-
 
 @dataclasses.dataclass(frozen=True)
 class Scores:
-    """Means over the gold rows; `accuracy` is a percentage."""
+    """Means over the gold rows; `accuracy` is a percentage. All are NaN if `count` is 0."""
 
     accuracy: float
     levenshtein: float
@@ -42,6 +40,13 @@ class Evaluation(Scores):
     calibration_error: float | None
     confident_accuracy: float | None
     by_tag: dict[str, Scores]
+
+
+@dataclasses.dataclass(frozen=True)
+class ModelEvaluation(Evaluation):
+    """A model's scores on the rows that its training data lacks. `seen` has those of the others."""
+
+    seen: Scores | None
 
 
 class Effects(NamedTuple):
@@ -60,19 +65,6 @@ class _Outcome(NamedTuple):
 _RIGHT = _Outcome(100, 0, 0, 1)
 
 
-def _identities(queries: Iterable[Query]) -> list[Identity]:
-    unspaced = functools.cache(lambda tag: tag.replace(" ", ""))
-    return [
-        (compose(word), unspaced(tag), unspaced(source_tag)) for word, tag, source_tag in queries
-    ]
-
-
-def _loose_identity(query: Query) -> tuple[object, ...]:
-    """Also ignores the case and order of subtags, and what separates them."""
-    tags = (sorted(re.findall(r"[^\s;,|]+", tag.casefold())) for tag in query[1:])
-    return compose(query.source), *map(tuple, tags)
-
-
 def _judge(guesses: Sequence[str], right_forms: Sequence[str]) -> _Outcome:
     if guesses and guesses[0] in right_forms:
         return _RIGHT
@@ -89,26 +81,30 @@ def _judge(guesses: Sequence[str], right_forms: Sequence[str]) -> _Outcome:
 
 
 def _mean(outcomes: Sequence[_Outcome]) -> Scores:
+    if not outcomes:
+        return Scores(math.nan, math.nan, math.nan, math.nan, 0)
     accuracy, distance, normalized, reciprocal_rank = (
         sum(column) / len(outcomes) for column in zip(*outcomes, strict=True)
     )
     return Scores(accuracy, distance, normalized, reciprocal_rank, len(outcomes))
 
 
-def _right_forms(gold: Sequence[Example], keys: Sequence[Identity]) -> dict[Identity, list[str]]:
-    forms = collections.defaultdict(list)
-    for key, (_, form) in zip(keys, gold, strict=True):
-        forms[key].append(form)
-    return forms
+class _Gold:
+    """The right forms of each query, and each row's key to them."""
+
+    def __init__(self, examples: Sequence[Example]) -> None:
+        self.examples, self.identity = examples, Tagset.of(examples, count_tags(examples)).identity
+        self.keys = [self.identity(example.query) for example in examples]
+        self.forms: dict[Identity, list[str]] = {}
+        for key, example in zip(self.keys, examples, strict=True):
+            self.forms.setdefault(key, []).append(example.form)
 
 
 def are_right(gold: Sequence[Example], forms: Sequence[str]) -> list[bool]:
     """Whether each row's form is one that `gold` gives for its query."""
-    keys = _identities(example.query for example in gold)
-    right = _right_forms(gold, keys)
-    return [
-        compose(form) in map(compose, right[key]) for key, form in zip(keys, forms, strict=True)
-    ]
+    right = _Gold(gold)
+    spellings = {key: set(map(compose, found)) for key, found in right.forms.items()}
+    return [compose(form) in spellings[key] for key, form in zip(right.keys, forms, strict=True)]
 
 
 def _judge_confidence(rows: Sequence[tuple[float, float]]) -> tuple[float, float]:
@@ -132,21 +128,18 @@ def _judge_confidence(rows: Sequence[tuple[float, float]]) -> tuple[float, float
 
 def score(gold: Sequence[Example], answers: Mapping[Query, Sequence[Answer]]) -> Evaluation:
     """Scores each query's ranked answers. Any form that `gold` gives for the query is right."""
-    keys = _identities(example.query for example in gold)
-    return _score(gold, keys, dict(zip(_identities(answers), answers.values(), strict=True)))
+    right = _Gold(gold)
+    return _score(right, dict(zip(map(right.identity, answers), answers.values(), strict=True)))
 
 
-def _score(
-    gold: Sequence[Example],
-    identities: Sequence[Identity],
-    answers: Mapping[Identity, Sequence[Answer]],
-) -> Evaluation:
+def _score(gold: _Gold, answers: Mapping[Identity, Sequence[Answer]]) -> Evaluation:
+    identities = gold.keys
     judged = {
         key: _judge([answer.form for answer in answers.get(key, ())], forms)
-        for key, forms in _right_forms(gold, identities).items()
+        for key, forms in gold.forms.items()
     }
     by_tag = collections.defaultdict(list)
-    for identity, example in zip(identities, gold, strict=True):
+    for identity, example in zip(identities, gold.examples, strict=True):
         by_tag[example.query.tag].append(judged[identity])
     rated = [
         (chance, judged[identity].percent_right)
@@ -165,30 +158,25 @@ def _score(
 
 def count_effects(gold: Sequence[Example], changes: Iterable[tuple[Query, str, str]]) -> Effects:
     """Sorts changes, given as (query, old form, new form), by what they did to accuracy."""
-    changes = list(changes)
-    right = _right_forms(gold, _identities(example.query for example in gold))
+    right = _Gold(gold)
     gains = collections.Counter(
-        _judge([new], right[key]).percent_right - _judge([old], right[key]).percent_right
-        if key in right
+        _judge([new], forms).percent_right - _judge([old], forms).percent_right
+        if (forms := right.forms.get(right.identity(query)))
         else 0
-        for key, (_, old, new) in zip(_identities(c[0] for c in changes), changes, strict=True)
+        for query, old, new in changes
     )
     return Effects(helped=gains[100], hurt=gains[-100], neither=gains[0])
 
 
 def evaluate(gold: Table, predictions: Table) -> Evaluation:
     """Matches predictions to gold rows by input. Rows that repeat an input are its n-best list."""
-    examples = gold.examples()
-    keys, guesses = _identities(gold.queries), collections.defaultdict(list)
-    exact, loose = set(keys), dict[object, Identity]()
-    for key, row in zip(_identities(predictions.queries), predictions.rows, strict=True):
+    right, guesses = _Gold(gold.examples()), collections.defaultdict(list)
+    for row in predictions.rows:
         if row.form:
-            if key not in exact:
-                loose = loose or dict(zip(map(_loose_identity, gold.queries), keys, strict=True))
-                key = loose.get(_loose_identity(row.query), key)
-            guesses[key].append(Answer(row.form, row.probability))
-    unanswered = [row.line for key, row in zip(keys, gold.rows, strict=True) if key not in guesses]
-    if len(unanswered) == len(examples):
+            guesses[right.identity(row.query)].append(Answer(row.form, row.probability))
+    pairs = zip(right.keys, gold.rows, strict=True)
+    unanswered = [row.line for key, row in pairs if key not in guesses]
+    if len(unanswered) == len(gold.rows):
         raise UserError(
             f"{predictions.path} answers none of the rows of {gold.path}. It should hold the same "
             "words and tags, with the predicted forms filled in."
@@ -198,7 +186,7 @@ def evaluate(gold: Table, predictions: Table) -> Evaluation:
             "%s has no answer for %s of %s, counted as wrong: line %s.",
             *(predictions.path, counted(len(unanswered), "row"), gold.path, listed(unanswered)),
         )
-    return _score(examples, keys, guesses)
+    return _score(right, guesses)
 
 
 def format_report(evaluation: Evaluation, *, by_tag: bool) -> list[str]:

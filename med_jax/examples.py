@@ -1,9 +1,11 @@
 """What MED is asked, and what it learns from."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Set
 from typing import NamedTuple
 
+from med_jax.core.errors import UserError
+from med_jax.core.values import as_text, describe, is_missing, items_of
 from poet.tags import subtags
 
 MAX_FORM_LENGTH = 250
@@ -31,9 +33,27 @@ class Answer(NamedTuple):
     probability: float | None = None
 
 
-def as_queries(items: Iterable[str | tuple[str, ...]]) -> list[Query]:
-    """Accepts plain tuples, and plain words for untagged data."""
-    return [Query(item) if isinstance(item, str) else Query(*item) for item in items]
+def as_query(item: object) -> Query:
+    """A query from a caller's (source, tag, source_tag), or a plain word for untagged data.
+
+    A missing value, such as None or NaN, counts as empty.
+    """
+    if isinstance(item, str) or is_missing(item):
+        return Query(as_text(item, "a word"))
+    parts = () if isinstance(item, Set) else tuple(items_of(item, "a word and its tags"))
+    if not 0 < len(parts) <= len(Query._fields):
+        raise UserError(
+            f"Expected (source, tag) or (source, tag, source_tag), not {describe(item)}."
+        )
+    return Query(*(part if type(part) is str else as_text(part, "a word or tag") for part in parts))
+
+
+def as_examples(cells: object) -> list[Example]:
+    """Examples from a caller's (query, form) pairs."""
+    pairs = [tuple(items_of(cell, "a query and its form")) for cell in items_of(cells, "cells")]
+    if odd := [pair for pair in pairs if len(pair) != 2]:
+        raise UserError(f"Expected ((source, tag), form), not {describe(odd[0])}.")
+    return [Example(as_query(query), as_text(form, "a form")) for query, form in pairs]
 
 
 def find_problem(query: Query, form: str = "") -> str | None:
@@ -52,10 +72,8 @@ def find_problem(query: Query, form: str = "") -> str | None:
     return None
 
 
-def find_excess(examples: Sequence[Example]) -> str | None:
-    """Why a model cannot have the vocabulary of these examples, if it cannot."""
-    tags = {tag for query, _ in examples for tag in (query.tag, query.source_tag)}
-    letters = set("".join(query.source + form for query, form in examples))
+def find_excess(tags: Set[str], letters: Set[str]) -> str | None:
+    """Why a model cannot have this vocabulary, if it cannot."""
     for name, count, limit in (
         ("letters", len(letters), MAX_LETTERS),
         ("subtags", len(set().union(*map(subtags, tags))), MAX_DISTINCT_SUBTAGS),

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from med_jax.core.errors import UserError, listed
-from med_jax.core.files import plain_or_gzipped
+from med_jax.core.paths import plain_or_gzipped
 
 _TRAIN = re.compile(r"(?<![^\W_])(train|trn)(?![^\W_])", re.IGNORECASE)
 _SPELLINGS = {"dev": ("dev", "val", "valid"), "test": ("test", "tst")}

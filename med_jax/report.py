@@ -37,8 +37,12 @@ class _Trial(NamedTuple):
 
 
 def sections(inflector: Inflector, model_dir: Path, gold: Sequence[Example]) -> Iterator[Element]:
-    """Without `gold`, the attention maps are of training words, and nothing is scored."""
+    """Only the rows of `gold` that the training data lacks are examined.
+
+    Without any, the attention maps are of training words.
+    """
     description = inflector.description
+    gold, seen = description.split_seen(gold)
     examples = gold or _spread(description.examples, _MAPS)
     queries = [example.query for example in examples]
     lists = inflector.nbest(queries, 1)
@@ -49,6 +53,8 @@ def sections(inflector: Inflector, model_dir: Path, gold: Sequence[Example]) -> 
     members = counted(description.config.ensemble_size, "member")
     learned = f"{members}, trained on {counted(len(description.examples), 'example')}."
     yield element("p", f"{learned} {inflector.estimate or ''}")
+    if seen:
+        yield _seen_rows(inflector, seen, len(gold))
     yield learning_curves(model_dir)
     if gold:
         yield _accuracy(score(gold, dict(zip(queries, lists, strict=True))))
@@ -62,6 +68,17 @@ def sections(inflector: Inflector, model_dir: Path, gold: Sequence[Example]) -> 
 
 def _spread(items: Sequence[Item], count: int) -> Sequence[Item]:
     return items[:: max(1, len(items) // count)][:count]
+
+
+def _seen_rows(inflector: Inflector, seen: Sequence[Example], others: int) -> Element:
+    agreeing = sum(are_right(seen, inflector.inflect_batch(example.query for example in seen)))
+    rest = f"The scores below are of the other {others:,}." if others else "None is left to score."
+    return section(
+        "Rows from the training data",
+        f"The training data has {len(seen):,} of the table's {counted(len(seen) + others, 'row')}, "
+        f"and the model repeats the table's form in {agreeing:,} of those. That says nothing of "
+        f"new words. {rest}",
+    )
 
 
 def _accuracy(scores: Evaluation) -> Element:

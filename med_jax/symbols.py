@@ -14,10 +14,11 @@ from typing import Any, Self
 import numpy as np
 
 from med_jax.core.batching import PAD
+from med_jax.core.pickling import PicklesFieldsOnly
 from med_jax.examples import Example, Query
 from med_jax.spelling import Spelling
-from med_jax.tag_order import TagOrder, order_is_meaningful
-from med_jax.tag_spelling import TagSpelling
+from med_jax.tag_order import order_is_meaningful
+from med_jax.tagset import Tagset
 from poet.tags import Subtags, subtags
 
 START, END = PAD + 1, PAD + 2
@@ -26,7 +27,7 @@ _SOURCE_PREFIX, _TARGET_PREFIX = "IN=", "OUT="
 
 
 @dataclasses.dataclass(frozen=True)
-class Symbols:
+class Symbols(PicklesFieldsOnly):
     """All that a model knows of its training data's letters and tags.
 
     Attributes:
@@ -57,7 +58,7 @@ class Symbols:
             source_tags=tuple(dict.fromkeys(subtags(query.source_tag) for query, _ in examples)),
             target_tags=tuple(dict.fromkeys(subtags(query.tag) for query, _ in examples)),
             order_matters=order_is_meaningful(
-                ((q.source, subtags(q.source_tag)), subtags(q.tag), form) for q, form in examples
+                examples, {tag: subtags(tag) for query, _ in examples for tag in query[1:]}
             ),
             spelling=spelling,
             growth=max(0, *(len(form) - len(source) for source, form in pairs)),
@@ -91,17 +92,13 @@ class Symbols:
         return self.source_subtags | self.target_subtags
 
     @functools.cached_property
+    def tagset(self) -> Tagset:
+        return Tagset(self.target_tags + self.source_tags, order_matters=self.order_matters)
+
+    @functools.cached_property
     def arrange(self) -> Callable[[str], Subtags]:
         """Gives the subtags of a tag as the model spells them, in the order that it reads them."""
-        respell = TagSpelling(self.known_subtags).respell
-        order = TagOrder(self.target_tags + self.source_tags)
-
-        @functools.lru_cache(maxsize=2**16)
-        def arrange(tag: str) -> Subtags:
-            names = respell(subtags(tag))
-            return names if self.order_matters else order.arrange(names)
-
-        return arrange
+        return self.tagset.arrange
 
     def encode_source(self, query: Query) -> tuple[list[int], dict[int, int]]:
         """The ids, and a table for `str.translate` to apply to the answer.

@@ -2,8 +2,9 @@
 
 import collections
 import statistics
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from med_jax.examples import Example
 from poet.tags import MAX_SUBTAGS, Subtags
 
 
@@ -25,9 +26,16 @@ class TagOrder:
         )
 
 
-def order_is_meaningful(rows: Iterable[tuple[object, Subtags, str]]) -> bool:
-    """Whether two orders of the same subtags give different forms, in (word, subtags, form)."""
-    return any(contrasts(((word, tuple(sorted(tag))), tag, form) for word, tag, form in rows))
+def order_is_meaningful(examples: Iterable[Example], subtags_of: Mapping[str, Subtags]) -> bool:
+    """Whether two orders of the same subtags give one word different forms."""
+    orders = collections.Counter(tuple(sorted(names)) for names in set(subtags_of.values()))
+    rivals = {tag for tag, names in subtags_of.items() if orders[tuple(sorted(names))] > 1}
+    rows = (
+        ((source, subtags_of[source_tag], *sorted(subtags_of[tag])), subtags_of[tag], form)
+        for (source, tag, source_tag), form in (examples if rivals else ())
+        if tag in rivals
+    )
+    return any(contrasts(rows))
 
 
 def contrasts(rows: Iterable[tuple[object, Subtags, str]]) -> Iterator[list[Subtags]]:

@@ -3,7 +3,7 @@
 import collections
 import logging
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from med_jax.core.errors import listed
 from med_jax.examples import Example
@@ -34,9 +34,16 @@ class TagSpelling:
         return [typed]
 
 
-def case_variants(examples: Sequence[Example]) -> dict[str, str]:
-    """Each subtag that is a commoner one in another case, unless the data tells the two apart."""
-    tags = collections.Counter(tag for query, _ in examples for tag in query[1:])
+def count_tags(examples: Iterable[Example]) -> Mapping[str, int]:
+    return collections.Counter(tag for query, _ in examples for tag in query[1:])
+
+
+def case_variants(examples: Iterable[Example], tags: Mapping[str, int]) -> dict[str, str]:
+    """Each subtag that is a commoner one in another case, unless the data tells the two apart.
+
+    Args:
+        tags: `count_tags(examples)`.
+    """
     counts: collections.Counter[str] = collections.Counter()
     for tag, count in tags.items():
         counts.update(dict.fromkeys(subtags(tag), count))
@@ -48,9 +55,12 @@ def case_variants(examples: Sequence[Example]) -> dict[str, str]:
     }
     if not variants:
         return {}
+    folded = {tag: tuple(map(str.casefold, subtags(tag))) for tag in tags}
+    typings = collections.Counter(folded.values())
     rows = (
-        ((source, source_tag, tuple(map(str.casefold, subtags(tag)))), subtags(tag), form)
+        ((source, source_tag, folded[tag]), subtags(tag), form)
         for (source, tag, source_tag), form in examples
+        if typings[folded[tag]] > 1
     )
     apart = [set(subtags(tag)) for tag in tags] + [set().union(*t) for t in contrasts(rows)]
     return {
@@ -61,7 +71,7 @@ def case_variants(examples: Sequence[Example]) -> dict[str, str]:
 
 
 def unify_case(examples: Sequence[Example]) -> Sequence[Example]:
-    if not (variants := case_variants(examples)):
+    if not (variants := case_variants(examples, count_tags(examples))):
         return examples
     logger.warning("Reading the subtags %s.", listed([f"{a} as {b}" for a, b in variants.items()]))
 

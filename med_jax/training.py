@@ -6,6 +6,7 @@ import itertools
 import logging
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import jax
 import numpy as np
@@ -13,19 +14,20 @@ import numpy as np
 from med_jax import holdout
 from med_jax.calibration import Calibration
 from med_jax.config import PRESETS, Config
-from med_jax.core import hosts, loop
+from med_jax.core import devices, hosts, loop, privacy
 from med_jax.core.ensemble import Tree
 from med_jax.core.errors import counted
-from med_jax.core.files import PathLike
+from med_jax.core.folder import DESCRIPTION, read_description, settings_to_resume
+from med_jax.core.paths import PathLike, local_path
 from med_jax.core.trainer import Task
-from med_jax.description import Description
+from med_jax.description import KIND, Description
 from med_jax.evaluation import are_right
 from med_jax.examples import Example
 from med_jax.feed import InflectionFeed
 from med_jax.inflector import Inflector
 from med_jax.linking import link_paradigms
 from med_jax.model import batch_loss, build_model, initial_weights
-from med_jax.screening import check_vocabulary, screen
+from med_jax.screening import screen, training_examples
 from med_jax.tables import Table, read_table
 from med_jax.tag_spelling import unify_case
 
@@ -39,7 +41,7 @@ def build_task(description: Description, folds: np.ndarray | None = None) -> Tas
 
 
 def train(
-    data: Table | PathLike,
+    data: Table | PathLike | Sequence[Table | PathLike],
     model_dir: PathLike,
     config: Config = PRESETS["default"],
     *,
@@ -48,19 +50,25 @@ def train(
 ) -> Inflector:
     """Trains an ensemble in `model_dir`, or resumes it there, and returns it.
 
-    `dev` is never trained on and chooses no answer: it calibrates the probabilities, and shows what
-    accuracy to expect. Without it, words that are held out for a while do the same.
+    Args:
+        data: a table or its path, or a list of them.
+        dev: never trained on, and chooses no answer: it calibrates the probabilities, and shows
+            what accuracy to expect, also of a model that is already trained. Without it, words
+            that are held out for a while do the same.
     """
-    table, folder = _as_table(data), Path(model_dir)
-    check_vocabulary(table)
-    examples = unify_case(table.examples())
-    dev_examples = _as_table(dev).examples() if dev else []
+    devices.claim_process()
+    tables = list(map(_as_table, data if isinstance(data, list | tuple) else [data]))
+    folder = local_path(model_dir)
+    examples = unify_case(training_examples(tables))
+    dev_examples = [] if dev is None else _as_table(dev).examples()
+    config = settings_to_resume(folder, KIND, config)
     folds = holdout.assign_folds(link_paradigms(examples), config.ensemble_size, config.seed)
-    if dev or (folds == holdout.NO_FOLD).all():
+    if (dev_examples and not _has_held_out(folder)) or (folds == holdout.NO_FOLD).all():
         config = dataclasses.replace(config, hold_out=False)
-    description = Description.of(examples, table.layout, config)
-    _check_dev(dev_examples, description)
-    logger.info("Read %s as %s.", counted(len(examples), "example"), ",".join(table.layout))
+    description = Description.of(examples, tables[0].layout, config)
+    dev_examples = _new_rows(dev_examples, description)
+    layouts = dict.fromkeys(",".join(table.layout) for table in tables)
+    logger.info("Read %s as %s.", counted(len(examples), "example"), " and ".join(layouts))
 
     def score_dev(weights: Tree) -> dict[str, float]:
         return {"dev_accuracy": Inflector(description, weights).score(dev_examples).accuracy}
@@ -73,31 +81,43 @@ def train(
         held_share = sum(len(held) for _, held in trials) / len(trials) / len(examples)
         _calibrate(trials, from_dev=False).with_more_data(1 / (1 - held_share)).write(folder)
 
-    task = build_task(description, folds)
-    if dev and (steps := description.config.steps):
-        task = dataclasses.replace(task, evaluate=score_dev, milestones={steps: calibrate_on_dev})
-    elif restart := description.config.restart_step:
-        task = dataclasses.replace(task, milestones={restart: calibrate_on_folds})
-    weights = loop.train(task, folder, *description.to_store(), show_progress=show_progress)
+    milestones = {}
+    if restart := description.config.restart_step:
+        milestones[restart] = calibrate_on_folds
+    if dev_examples and (steps := description.config.steps):
+        milestones[steps] = calibrate_on_dev
+    task = dataclasses.replace(
+        build_task(description, folds),
+        evaluate=score_dev if dev_examples else None,
+        milestones=milestones,
+    )
+    with privacy.derived_from(table.path for table in tables):
+        weights = loop.train(task, folder, *description.to_store(), show_progress=show_progress)
     inflector = Inflector(description, weights, Calibration.read(folder))
     if hosts.is_first():
-        silent = "No words were held out. To learn what accuracy to expect, give --dev."
+        silent = "No words were held out. To learn what accuracy to expect, give --dev new ones."
         logger.info("%s", inflector.estimate or silent)
     return inflector
 
 
-def _as_table(data: Table | PathLike) -> Table:
+def _as_table(data: Any) -> Table:
     return data if isinstance(data, Table) else read_table(data)
 
 
-def _check_dev(dev: Sequence[Example], description: Description) -> None:
+def _has_held_out(folder: Path) -> bool:
+    """Whether the folder has a run that began without dev, and so must keep its schedule."""
+    return (folder / DESCRIPTION).exists() and read_description(folder, KIND).settings["hold_out"]
+
+
+def _new_rows(dev: Sequence[Example], description: Description) -> list[Example]:
     screen([example.query for example in dev], description.symbols)
-    trained = {example.query for example in description.examples}
-    if overlap := sum(example.query in trained for example in dev):
+    new, seen = description.split_seen(dev)
+    if seen:
         logger.warning(
-            "Dev accuracy will be too high: the training data also has %s of %d.",
-            *(counted(overlap, "dev row"), len(dev)),
+            "The training data also has %s of %d, which will not be scored.",
+            *(counted(len(seen), "dev row"), len(dev)),
         )
+    return new
 
 
 def _fold_trials(

@@ -84,3 +84,14 @@ def toy(tmp_path_factory, python):
     )
     assert run.returncode == 0, run.stderr
     return SimpleNamespace(model=model, train=train, gold=gold, rows=rows[900:], run=run)
+
+
+@pytest.fixture
+def file(tmp_path):
+    """Writes a file in the test's folder, and gives its path."""
+
+    def write(name, text):
+        (tmp_path / name).write_text(text, encoding="utf-8")
+        return tmp_path / name
+
+    return write

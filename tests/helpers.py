@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 import itertools
 import random
+from pathlib import Path
 
 import jax
 import numpy as np
@@ -16,6 +17,11 @@ from med_jax.core.ragged import Ragged
 from med_jax.encoder import Sizes
 from med_jax.model import Med, initial_weights
 from med_jax.symbols import END, START
+
+STORED = Path(__file__).with_name("stored") / "1"
+SAMPLES = Path(__file__).parents[1] / "launch" / "samples"
+# Flags for a run that only has to finish.
+BRIEF = {"steps": 4, "ensemble_size": 1, "hidden_size": 4, "embedding_size": 4}
 
 TINY = dataclasses.replace(
     PRESETS["paper"], embedding_size=6, hidden_size=5, maxout_size=4, ensemble_size=3, batch_size=4

@@ -4,7 +4,7 @@ import pytest
 from med_jax.examples import Example, Query
 from med_jax.paradigms import part_of_speech
 from med_jax.symbols import END, START, Symbols
-from med_jax.tag_spelling import case_variants
+from med_jax.tag_spelling import case_variants, count_tags
 from poet.tags import subtags
 
 
@@ -69,7 +69,8 @@ def test_tags_that_tell_forms_apart_stay_apart(tags):
     ],
 )
 def test_subtags_in_another_case_are_one_unless_they_contrast(rows, expected):
-    assert case_variants([Example(Query(*row[:2]), row[2]) for row in rows]) == expected
+    examples = [Example(Query(*row[:2]), row[2]) for row in rows]
+    assert case_variants(examples, count_tags(examples)) == expected
 
 
 @pytest.mark.parametrize(

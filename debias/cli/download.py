@@ -6,11 +6,12 @@ from pathlib import Path
 
 from debias.corpus import SEPARATORS
 from debias.public_data import CATALOGUE, TAG_MAPS
-from debias.reading import read_corpus
+from debias.reading import CorpusReader, read_corpus
 from med_jax.core import downloads, files
 from med_jax.core.downloads import DownloadOptions, Source
 from med_jax.core.errors import UserError
-from med_jax.core.text import read_lines
+from med_jax.core.paths import extension, plain_or_gzipped
+from med_jax.core.text import Text, read_lines
 
 _GOLD_WORDS, _DEV_WORDS = 1000, 10_000
 
@@ -26,9 +27,9 @@ def download(options: DownloadOptions) -> None:
 
     def paths(*sources: Source) -> list[Path]:
         names = (name for source in sources for name in source.paths)
-        return [files.plain_or_gzipped(Path(options.data_dir, name)) for name in names]
+        return [plain_or_gzipped(Path(options.data_dir, name)) for name in names]
 
-    for language in downloads.download(CATALOGUE, options):
+    for language in downloads.download(CATALOGUE, options, _require_text):
         tagged, *translations = CATALOGUE[language]
         if translations:
             _split(paths(tagged)[0])
@@ -36,6 +37,13 @@ def download(options: DownloadOptions) -> None:
         for name in TAG_MAPS.keys() & {"upos", language}:
             lines = [f"{old} {new}" for new, tags in TAG_MAPS[name].items() for old in tags.split()]
             _write_new(folder / "tagmaps" / f"{name}.map", lines)
+
+
+def _require_text(path: Path, text: Text) -> None:
+    if path.parent.name != "translations":
+        CorpusReader().parse(path, text).require_tags()
+    elif len(text.lines) < 2:
+        raise UserError("the server sent a single line in place of the translations")
 
 
 def _split(train: Path) -> None:
@@ -48,7 +56,7 @@ def _split(train: Path) -> None:
         if corpus.format not in SEPARATORS:
             # Empty nodes can follow a sentence's last word, and then an empty line does.
             stop += len(list(itertools.takewhile(str.strip, lines[stop:]))) + 1
-        _write_new(train.with_name(name + files.extension(train)), lines[start:stop])
+        _write_new(train.with_name(name + extension(train)), lines[start:stop])
         start = stop
 
 
@@ -66,6 +74,6 @@ def _join(paths: Sequence[Path], folder: Path) -> None:
 
 
 def _write_new(path: Path, lines: list[str]) -> None:
-    if not files.plain_or_gzipped(path).exists():
+    if not plain_or_gzipped(path).exists():
         path.parent.mkdir(exist_ok=True)
         files.write_lines(path, lines)

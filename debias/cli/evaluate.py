@@ -6,16 +6,21 @@ import json
 from debias import evaluation
 from debias.cli.options import CorpusOptions
 from med_jax.core import files
-from med_jax.core.settings import required, setting
+from med_jax.core.paths import STANDARD_STREAM
+from med_jax.core.settings import INPUT, required, setting
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class EvaluateOptions(CorpusOptions):
-    gold: str = required("The text with the right tags.")
-    predictions: str = required("The same words with predicted tags, or - for standard input.")
-    tag_map: str | None = setting(None, "A map to apply to the tags of both.")
-    train: str | None = setting(
-        None, "The gold text that the tagger learned from, to score known and unknown words."
+    gold: str = required("The text with the right tags.", path=INPUT)
+    predictions: str = required(
+        "The same words with predicted tags, or - for standard input.", path=INPUT
+    )
+    tag_map: str | None = setting(None, "A map to apply to the tags of both.", path=INPUT)
+    train: tuple[str, ...] = setting(
+        (),
+        "The gold text that the tagger learned from, to score known and unknown words.",
+        path=INPUT,
     )
     json: bool = setting(False, "Print one JSON object instead of tables.")
     by_tag: bool = setting(True, "Add tables of the tags and their commonest confusions.")
@@ -26,10 +31,10 @@ def evaluate(options: EvaluateOptions) -> None:
     gold, predictions = map(options.read_tagged, (options.gold, options.predictions))
     if tag_map := options.read_map(options.tag_map):
         gold, predictions = tag_map.apply(gold), tag_map.apply(predictions)
-    training = options.read_tagged(options.train) if options.train else None
+    training = options.read_all_tagged(options.train) if options.train else None
     result = evaluation.evaluate(gold, predictions, training)
     if options.json:
         lines = [json.dumps(dataclasses.asdict(result), ensure_ascii=False)]
     else:
         lines = evaluation.format_report(result, by_tag=options.by_tag)
-    files.write_lines(files.STANDARD_STREAM, lines)
+    files.write_lines(STANDARD_STREAM, lines)

@@ -1,12 +1,13 @@
 """Flags that several commands share."""
 
 import dataclasses
+from collections.abc import Sequence
 
 from debias.corpus import FORMATS, TAG_COLUMNS, Corpus
 from debias.reading import CorpusReader
 from debias.tag_maps import TagMap
 from debias.tokenizer import Tokenizer
-from med_jax.core.files import PathLike
+from med_jax.core.paths import PathLike
 from med_jax.core.settings import Settings, setting
 
 
@@ -36,6 +37,9 @@ class CorpusOptions(Settings):
         corpus = self.read(path)
         corpus.require_tags()
         return corpus
+
+    def read_all_tagged(self, paths: Sequence[PathLike]) -> Corpus:
+        return Corpus.joined(list(map(self.read_tagged, paths)))
 
     def read_map(self, path: PathLike | None) -> TagMap | None:
         return TagMap.read(path, self.encoding) if path else None

@@ -9,24 +9,29 @@ from debias.alignment import read_links
 from debias.cli.options import CorpusOptions
 from debias.corpus import FORMATS, Corpus
 from debias.description import Description
-from debias.reading import CorpusReader, recognize_format
+from debias.reading import CorpusReader
 from debias.tokenizer import Tokenizer
-from med_jax.core import files
-from med_jax.core.settings import required, setting
-from med_jax.core.text import Text, read_text
+from med_jax.core.paths import JSON_LINES, check_outputs, require_format
+from med_jax.core.settings import INPUT, OUTPUT, required, setting
 
 logger = logging.getLogger(__name__)
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class ParallelOptions(CorpusOptions):
-    source: str = required("The source side, raw or tagged; or `source ||| target` lines.")
-    target: str | None = setting(None, "The target side, line for line.")
+    source: str = required(
+        "The source side, raw or tagged; or `source ||| target` lines.", path=INPUT
+    )
+    target: str | None = setting(None, "The target side, line for line.", path=INPUT)
     source_format: str | None = setting(None, "If it is not recognised.", choices=FORMATS)
     target_format: str | None = setting(None, "If it is not recognised.", choices=FORMATS)
-    source_model: str | None = setting(None, "A tagger for the source side, if it has no tags.")
+    source_model: str | None = setting(
+        None, "A tagger for the source side, if it has no tags.", path=INPUT
+    )
     links: str | None = setting(
-        None, "Word links as `i-j`, instead of aligning. Words are then split at spaces only."
+        None,
+        "Word links as `i-j`, instead of aligning. Words are then split at spaces only.",
+        path=INPUT,
     )
     keep: float = setting(
         1.0, "Share of the sentences to keep, the best aligned.", at_least=0.001, below=1.000001
@@ -35,15 +40,18 @@ class ParallelOptions(CorpusOptions):
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class ProjectOptions(ParallelOptions):
-    output: str = required("The projection file to write.")
-    gold: str | None = setting(None, "Tagged target text, whose way of splitting words to follow.")
+    output: str = required("The projection file to write.", path=OUTPUT)
+    gold: tuple[str, ...] = setting(
+        (), "Tagged target text, whose way of splitting words to follow.", path=INPUT
+    )
     seed: int = setting(0, "Seed of the aligner.", at_least=0, below=2**31)
 
 
 def project(options: ProjectOptions, origin: str = "") -> None:
     """Carry tags from the source side of parallel text to the target side."""
-    inputs = [options.source, options.target, options.source_model, options.links, options.gold]
-    files.check_outputs([options.output], inputs)
+    inputs = [options.source, options.target, options.source_model, options.links, *options.gold]
+    require_format(options.output, JSON_LINES)
+    check_outputs([options.output], inputs)
     source, target = read_sides(options)
     links = None
     if options.links:
@@ -51,7 +59,7 @@ def project(options: ProjectOptions, origin: str = "") -> None:
     tag = None
     if options.source_model:
         from debias.tagger import Tagger
-        from med_jax.core.devices import enable_compilation_cache
+        from med_jax.core.compilation_cache import enable_compilation_cache
 
         enable_compilation_cache()
         tag = Tagger.load(options.source_model).tag_batch
@@ -64,31 +72,29 @@ def project(options: ProjectOptions, origin: str = "") -> None:
 
 
 def read_sides(options: ProjectOptions) -> tuple[Corpus, Corpus]:
-    tag_column, encoding = options.tag_column or "upos", options.encoding
-    source_text = read_text(options.source, encoding)
-    if options.target:
-        target_text = read_text(options.target, encoding)
-    else:
-        source_text, target_text = parallel.split_sides(options.source, source_text.lines)
+    side = CorpusReader(
+        tag_column=options.tag_column or "upos",
+        sheet=options.sheet,
+        encoding=options.encoding,
+        raw_format="tokenized" if options.links else "text",
+        has_word_lists=False,
+    )
 
-    def parse(path: str, text: Text, name: str | None, tokenizer: Tokenizer | None) -> Corpus:
-        raw = "tokenized" if options.links else "text"
-        found = name or recognize_format(text.lines)
-        reader = CorpusReader(raw if found == "text" else found, tag_column, tokenizer=tokenizer)
-        corpus = reader.parse(path, text)
-        if found == "columns" and not name and not corpus.tagset:
-            # Here a column of bare words is a word list, with a pair on each line.
-            corpus = dataclasses.replace(reader, format=raw).parse(path, text)
-        return corpus.require_text()
+    def reader(name: str | None, tokenizer: Tokenizer | None, *, needs_tags: bool) -> CorpusReader:
+        name = side.raw_format if name == "text" else name
+        known_tags = None if needs_tags else ()
+        return dataclasses.replace(side, format=name, tokenizer=tokenizer, known_tags=known_tags)
 
     source_tokenizer = target_tokenizer = None
     if options.source_model:
         source_tokenizer = Description.read(Path(options.source_model)).tokenizer
     if options.gold:
-        gold = options.read(options.gold)
-        target_tokenizer = gold.tokenizer()
-    target_path = options.target or options.source
-    source = parse(options.source, source_text, options.source_format, source_tokenizer)
-    target = parse(target_path, target_text, options.target_format, target_tokenizer)
+        target_tokenizer = Corpus.joined(list(map(options.read, options.gold))).tokenizer()
+    of_source = reader(options.source_format, source_tokenizer, needs_tags=not options.source_model)
+    of_target = reader(options.target_format, target_tokenizer, needs_tags=False)
+    if options.target:
+        source, target = of_source.read(options.source), of_target.read(options.target)
+    else:
+        source, target = parallel.read_both_sides(options.source, of_source, of_target)
     parallel.check_in_step(source, target)
     return source, target

@@ -12,11 +12,12 @@ import numpy as np
 from debias.cli.options import CorpusOptions
 from debias.description import Description
 from debias.streaming import read_pieces
-from debias.writing import tagged_writer
+from debias.writing import require_writable, tagged_writer
 from med_jax.core import files
 from med_jax.core.options import ShardOptions
+from med_jax.core.paths import JSON_LINES, STANDARD_STREAM, check_outputs, require_format
 from med_jax.core.pieces import Cutting, Shard
-from med_jax.core.settings import required, setting
+from med_jax.core.settings import INPUT, OUTPUT, required, setting
 
 logger = logging.getLogger(__name__)
 
@@ -26,11 +27,13 @@ _PIECE_LINES = 100_000
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class TagOptions(ShardOptions, CorpusOptions):
-    model_dir: str = required("A folder made by `debias train`.")
-    input: str = required("The text to tag, or - for standard input.")
-    output: str = setting(files.STANDARD_STREAM, "The file to write, or - for standard output.")
+    model_dir: str = required("A folder made by `debias train`.", path=INPUT)
+    input: str = required("The text to tag, or - for standard input.", path=INPUT)
+    output: str = setting(
+        STANDARD_STREAM, "The file to write, or - for standard output.", path=OUTPUT
+    )
     probabilities: str | None = setting(
-        None, "A file to write each word's tag probabilities to, as JSON lines."
+        None, "A file to write each word's tag probabilities to, as JSON lines.", path=OUTPUT
     )
 
 
@@ -42,16 +45,22 @@ def tag(options: TagOptions) -> None:
     """
     folder, shard = Path(options.model_dir), Shard.parse(options.shard)
     description = Description.read(folder)
-    files.check_outputs([options.output, options.probabilities], [options.input, folder])
-    reader = options.reader(description.tag_column, description.tokenizer)
+    check_outputs([options.output, options.probabilities], [options.input, folder])
+    require_format(options.probabilities, JSON_LINES)
+    reader = dataclasses.replace(
+        options.reader(description.tag_column, description.tokenizer),
+        known_tags={*description.tags, *description.output_tags},
+    )
     head, pieces = read_pieces(options.input, reader, Cutting(shard, _PIECE_LINES))
+    require_writable(options.output, head)
 
     from debias.tagger import Tagger
     from med_jax.core import devices
+    from med_jax.core.compilation_cache import enable_compilation_cache
 
-    devices.enable_compilation_cache()
+    enable_compilation_cache()
     tagger = Tagger.restore(folder, description)
-    logger.info("Tagging (%s).", devices.describe_devices())
+    logger.info("Tagging (%s; format %s).", devices.describe_devices(), head.reading)
     with contextlib.ExitStack() as stack:
         write = stack.enter_context(tagged_writer(options.output, head, is_start=not shard.number))
         if options.probabilities:

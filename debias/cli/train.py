@@ -7,25 +7,29 @@ from debias.cli.options import CorpusOptions
 from debias.config import Config
 from debias.projection import Projection
 from med_jax.core.options import ClusterOptions
-from med_jax.core.settings import required, setting
+from med_jax.core.settings import INPUT, OUTPUT, required, setting
 
 logger = logging.getLogger(__name__)
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class GoldOptions(CorpusOptions):
-    gold: str = required("Tagged text to learn from.")
-    dev: str | None = setting(None, "Tagged text to score during training; it changes nothing.")
-    tag_map: str | None = setting(None, "A map from the gold tags to those the model should give.")
+    gold: tuple[str, ...] = required("Tagged text to learn from.", path=INPUT)
+    dev: str | None = setting(
+        None, "Tagged text to score during training; it changes nothing.", path=INPUT
+    )
+    tag_map: str | None = setting(
+        None, "A map from the gold tags to those the model should give.", path=INPUT
+    )
     projected_tag_map: str | None = setting(
-        None, "A map for the projected tags, where they differ from the gold ones."
+        None, "A map for the projected tags, where they differ from the gold ones.", path=INPUT
     )
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class TrainOptions(ClusterOptions, GoldOptions):
-    projected: str | None = setting(None, "A file made by `debias project`.")
-    model_dir: str = required("The folder to train in.")
+    projected: tuple[str, ...] = setting((), "A file made by `debias project`.", path=INPUT)
+    model_dir: str = required("The folder to train in.", path=OUTPUT)
 
 
 def train(options: TrainOptions, config: Config) -> None:
@@ -33,14 +37,15 @@ def train(options: TrainOptions, config: Config) -> None:
 
     Run the same command again to resume.
     """
-    gold = options.read_tagged(options.gold)
+    gold = list(map(options.read_tagged, options.gold))
     dev = options.read_tagged(options.dev) if options.dev else None
     tag_map, projected_tag_map = map(options.read_map, (options.tag_map, options.projected_tag_map))
-    projection = Projection.read(options.projected) if options.projected else None
+    parts = list(map(Projection.read, options.projected))
+    projection = Projection.joined(parts) if parts else None
 
     from debias import training
     from med_jax.core import hosts
-    from med_jax.core.devices import enable_compilation_cache
+    from med_jax.core.compilation_cache import enable_compilation_cache
 
     hosts.join(options)
     enable_compilation_cache()

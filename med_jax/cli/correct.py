@@ -6,10 +6,12 @@ import logging
 from med_jax.cli.options import OutputOptions
 from med_jax.core import files
 from med_jax.core.errors import UserError, counted
-from med_jax.core.settings import required, setting
+from med_jax.core.paths import check_outputs, require_format
+from med_jax.core.settings import INPUT, OUTPUT, required, setting
+from med_jax.core.spreadsheets import TABLE_FORMATS
 from med_jax.evaluation import count_effects
 from med_jax.examples import Answer
-from med_jax.screening import find_obstacle, screen
+from med_jax.screening import find_obstacle, screen, training_examples
 from med_jax.tables import Row
 from med_jax.tree_model import TreeModel
 from poet import Correction
@@ -21,10 +23,18 @@ _CHANGES_SHOWN = 10
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class CorrectOptions(OutputOptions):
-    train: str = required("The table that the predicting system was trained on.")
-    predictions: str = required("The table with the predicted forms, or - for standard input.")
-    gold: str | None = setting(None, "The right forms, to count the changes that help and hurt.")
-    report: str | None = setting(None, "A file to write every change to, with its reason.")
+    train: tuple[str, ...] = required(
+        "The table that the predicting system was trained on.", path=INPUT
+    )
+    predictions: str = required(
+        "The table with the predicted forms, or - for standard input.", path=INPUT
+    )
+    gold: str | None = setting(
+        None, "The right forms, to count the changes that help and hurt.", path=INPUT
+    )
+    report: str | None = setting(
+        None, "A file to write every change to, with its reason.", path=OUTPUT
+    )
     seed: int = setting(0, "Seed for breaking ties.")
 
 
@@ -34,9 +44,11 @@ def correct(options: CorrectOptions) -> None:
     A form whose edit tree the training data never shows for its tags is replaced by one a single
     edit away whose tree it does show.
     """
-    inputs = [options.train, options.predictions, options.gold]
-    files.check_outputs([options.output, options.report], inputs)
-    trees = TreeModel.from_examples(options.read(options.train).examples())
+    inputs = [*options.train, options.predictions, options.gold]
+    check_outputs([options.output, options.report], inputs)
+    require_format(options.output, TABLE_FORMATS)
+    require_format(options.report, [".txt"])
+    trees = TreeModel.from_examples(training_examples(list(map(options.read, options.train))))
     table = options.read(options.predictions, trees.symbols.known_subtags)
     gold = options.read(options.gold).examples() if options.gold else None
     if not any(row.form for row in table.rows):
@@ -50,10 +62,7 @@ def correct(options: CorrectOptions) -> None:
         and not find_obstacle(row.query, trees.symbols)
         and (fix := trees.correct(row.query, row.form, options.seed))
     }
-    answers = [
-        [Answer(changes[row].form) if row in changes else Answer(row.form, row.probability)]
-        for row in table.rows
-    ]
+    answers = [[Answer(changes[row].form)] if row in changes else None for row in table.rows]
     table.write(options.output, answers)
 
     reasons = [_explain(row, fix) for row, fix in changes.items()]

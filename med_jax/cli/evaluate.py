@@ -6,13 +6,16 @@ import json
 from med_jax import evaluation
 from med_jax.cli.options import TableOptions
 from med_jax.core import files
-from med_jax.core.settings import required, setting
+from med_jax.core.paths import STANDARD_STREAM
+from med_jax.core.settings import INPUT, required, setting
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class EvaluateOptions(TableOptions):
-    gold: str = required("The table with the right forms.")
-    predictions: str = required("The table with the predicted forms, or - for standard input.")
+    gold: str = required("The table with the right forms.", path=INPUT)
+    predictions: str = required(
+        "The table with the predicted forms, or - for standard input.", path=INPUT
+    )
     json: bool = setting(False, "Print one JSON object instead of a table.")
     by_tag: bool = setting(True, "Add a row for each target tag to the table.")
 
@@ -24,4 +27,4 @@ def evaluate(options: EvaluateOptions) -> None:
         lines = [json.dumps(dataclasses.asdict(result), ensure_ascii=False)]
     else:
         lines = evaluation.format_report(result, by_tag=options.by_tag)
-    files.write_lines(files.STANDARD_STREAM, lines)
+    files.write_lines(STANDARD_STREAM, lines)

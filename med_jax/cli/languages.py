@@ -2,30 +2,40 @@
 
 import dataclasses
 import functools
+import re
 import statistics
 from pathlib import Path
 
 from med_jax.cli.options import TableOptions
 from med_jax.config import Config
-from med_jax.core import files
+from med_jax.core import files, privacy
 from med_jax.core.errors import UserError
 from med_jax.core.folder import fingerprint
 from med_jax.core.jobs import Figures, Job, JobOptions, Outcome, run_jobs
-from med_jax.core.settings import required, setting
+from med_jax.core.paths import STANDARD_STREAM
+from med_jax.core.settings import INPUT, required, setting
 from med_jax.core.summaries import markdown_table, mean_of
 from med_jax.evaluation import score
 from med_jax.languages import Language, find_languages, select
 
-_USUAL_COLUMNS = ("expected", "dev", "test")
+_USUAL_COLUMN = re.compile("expected|(dev|test)(, % in training|, new rows)?")
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class LanguagesOptions(JobOptions, TableOptions):
-    data_dir: str = required("The folder of the tables, such as german-train.tsv and german.dev.")
+    data_dir: str = required(
+        "The folder of the tables, such as german-train.tsv and german.dev.", path=INPUT
+    )
     languages: str | None = setting(None, "Those to run, separated by commas; by default, all.")
-    train: str | None = setting(None, "The training files' names, with {} for the language.")
-    dev: str | None = setting(None, "Likewise; by default, with `dev` in place of `train`.")
-    test: str | None = setting(None, "Likewise. A table without forms is filled in, not scored.")
+    train: str | None = setting(
+        None, "The training files' names, with {} for the language.", path=INPUT
+    )
+    dev: str | None = setting(
+        None, "Likewise; by default, with `dev` in place of `train`.", path=INPUT
+    )
+    test: str | None = setting(
+        None, "Likewise. A table without forms is filled in, not scored.", path=INPUT
+    )
     use_dev: bool = setting(True, "Calibrate on the dev file, in place of holding words out.")
     details: bool = setting(False, "Also show the members' own accuracy, and the calibration.")
 
@@ -37,10 +47,10 @@ def languages(options: LanguagesOptions, config: Config) -> None:
     """
     names, outcome = run_languages(options, config)
     columns = list(dict.fromkeys(key for figures in outcome.figures.values() for key in figures))
-    columns = [column for column in columns if options.details or column in _USUAL_COLUMNS]
+    columns = [column for column in columns if options.details or _USUAL_COLUMN.fullmatch(column)]
     rows = {name: [outcome.figures.get(name, {}).get(key) for key in columns] for name in names}
     rows["mean"] = list(map(mean_of, zip(*rows.values(), strict=True)))
-    files.write_lines(files.STANDARD_STREAM, markdown_table(columns, rows))
+    files.write_lines(STANDARD_STREAM, markdown_table(columns, rows))
     outcome.require_success()
 
 
@@ -73,10 +83,12 @@ def _run(options: LanguagesOptions, config: Config, language: Language) -> Figur
     for part, held_out in tables.items():
         answers = inflector.nbest(held_out.queries, 1)
         forms = [[answer._replace(probability=None) for answer in found] for found in answers]
-        held_out.write(f"{folder}.{part}.tsv", forms, table.layout)
+        with privacy.derived_from([language.train]):
+            held_out.write(f"{folder}.{part}.tsv", forms, table.layout)
         if any(row.form for row in held_out.rows):
             gold = held_out.examples()
-            scores = score(gold, dict(zip(held_out.queries, answers, strict=True)))
+            by_query = dict(zip(held_out.queries, answers, strict=True))
+            scores, (new, seen) = score(gold, by_query), inflector.description.split_seen(gold)
             members = inflector.member_accuracies(gold)
             figures |= {
                 part: scores.accuracy,
@@ -85,4 +97,8 @@ def _run(options: LanguagesOptions, config: Config, language: Language) -> Figur
                 f"{part}, most confident 80%": scores.confident_accuracy or 0,
                 f"{part}, calibration error": scores.calibration_error or 0,
             }
+            if seen:
+                figures[f"{part}, % in training"] = 100 * len(seen) / len(gold)
+            if seen and new:
+                figures[f"{part}, new rows"] = score(new, by_query).accuracy
     return figures

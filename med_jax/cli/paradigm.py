@@ -3,23 +3,22 @@
 import dataclasses
 from pathlib import Path
 
-from med_jax.cli.filling import Silences
-from med_jax.cli.options import OutputOptions
-from med_jax.core import files
+from med_jax.cli.options import FillOptions
 from med_jax.core.errors import UserError, error_at
-from med_jax.core.settings import required, setting
+from med_jax.core.settings import INPUT, required, setting
 from med_jax.description import Description
 from med_jax.examples import Answer, Example
 from med_jax.paradigms import Tables
+from med_jax.screening import Shortfalls
 from med_jax.tables import Table, layouts
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class ParadigmOptions(OutputOptions):
-    model_dir: str = required("A folder made by `med-jax train`.")
+class ParadigmOptions(FillOptions):
+    model_dir: str = required("A folder made by `med-jax train`.", path=INPUT)
     lemma: str | None = setting(None, "The word whose whole table to write.")
     input: str | None = setting(
-        None, "Partly filled tables, or a list of lemmas; - for standard input."
+        None, "Partly filled tables, or a list of lemmas; - for standard input.", path=INPUT
     )
     pos: str | None = setting(
         None, "The lemmas' part of speech; by default, that of the most similar training words."
@@ -31,25 +30,36 @@ class ParadigmOptions(OutputOptions):
 def paradigm(options: ParadigmOptions) -> None:
     """Write the whole table of a lemma, or complete partly filled tables.
 
-    Forms that are given stay, and guide the others.
+    Forms that are given stay, and guide the others as far as the model finds them plausible.
     """
     if (options.lemma is None) == (options.input is None):
         raise UserError("Give either a lemma or --input.")
     description = Description.read(Path(options.model_dir))
-    files.check_outputs([options.output], [options.input, options.model_dir])
+    options.check_output(options.input, options.model_dir)
     table = _cells_to_fill(options, description)
 
-    from med_jax.core.devices import enable_compilation_cache
+    from med_jax.completion import complete_tables
+    from med_jax.core.compilation_cache import enable_compilation_cache
     from med_jax.inflector import Inflector
 
     enable_compilation_cache()
     inflector = Inflector.restore(Path(options.model_dir), description)
-    answers = inflector.complete((row.query, row.form) for row in table.rows)
-    shown = [[answer if options.probabilities else Answer(answer.form)] for answer in answers]
-    table.write(options.output, shown, description.layout)
-    silences = Silences(inflector.explain_silence)
-    silences.count(table, shown)
-    silences.warn(table)
+    shortfalls = Shortfalls(description.symbols, table.path, strict=options.strict)
+    rows = []
+    for row in table.rows:
+        if fault := row.fault or row.form_fault:
+            shortfalls.add_unanswered(row.line, fault)
+        else:
+            rows.append(row)
+    cells = [Example(row.query, row.form) for row in rows]
+    answers = complete_tables(inflector, cells, [row.line for row in rows], shortfalls)
+    new = {
+        row.line: [answer if options.probabilities else Answer(answer.form)]
+        for row, answer in zip(rows, answers, strict=True)
+        if not row.form
+    }
+    table.write(options.output, [new.get(row.line) for row in table.rows], description.layout)
+    shortfalls.warn()
 
 
 def _cells_to_fill(options: ParadigmOptions, description: Description) -> Table:

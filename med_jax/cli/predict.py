@@ -8,8 +8,7 @@ from pathlib import Path
 from med_jax.cli.filling import Filling
 from med_jax.cli.options import AnswerOptions
 from med_jax.config import Search
-from med_jax.core import files
-from med_jax.core.settings import required, setting
+from med_jax.core.settings import INPUT, required, setting
 from med_jax.description import Description
 from med_jax.tables.layouts import PROBABILITY
 
@@ -18,7 +17,7 @@ logger = logging.getLogger(__name__)
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class PredictOptions(AnswerOptions):
-    model_dir: str = required("A folder made by `med-jax train`.")
+    model_dir: str = required("A folder made by `med-jax train`.", path=INPUT)
     probabilities: bool | None = setting(
         None, "Add a column with each form's chance of being right; by default, with --nbest."
     )
@@ -39,17 +38,19 @@ def predict(options: PredictOptions) -> None:
     """
     folder = Path(options.model_dir)
     description = Description.read(folder)
-    files.check_outputs([options.output], [options.input, folder])
+    options.check_output(options.input, folder)
     search = Search(options.nbest, options.beam_size, options.batch_size)
     filling = Filling(options, description.symbols, search.words_per_run)
-    usually = options.nbest > 1 or PROBABILITY in filling.head.layout
+    head = filling.head
+    usually = options.nbest > 1 or (PROBABILITY in head.layout and not head.has_own_probabilities)
     rated = usually if options.probabilities is None else options.probabilities
 
     from med_jax.core import devices
+    from med_jax.core.compilation_cache import enable_compilation_cache
     from med_jax.inflector import Inflector
 
-    devices.enable_compilation_cache()
+    enable_compilation_cache()
     inflector = Inflector.restore(folder, description, poet=options.poet)
-    logger.info("Predicting (%s).", devices.describe_devices())
+    logger.info("Predicting (%s; columns %s).", devices.describe_devices(), ",".join(head.layout))
     answer = functools.partial(inflector.answers, search=dataclasses.replace(search, rated=rated))
     filling.run(answer, inflector.explain_silence, description.layout, rated=rated)

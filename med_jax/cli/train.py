@@ -6,19 +6,21 @@ import logging
 from med_jax.cli.options import TableOptions
 from med_jax.config import Config
 from med_jax.core.options import ClusterOptions
-from med_jax.core.settings import required, setting
-from med_jax.screening import check_vocabulary
+from med_jax.core.settings import INPUT, OUTPUT, required, setting
+from med_jax.screening import training_examples
 
 logger = logging.getLogger(__name__)
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class TrainOptions(ClusterOptions, TableOptions):
-    train: str = required("The table to learn from.")
+    train: tuple[str, ...] = required("The table to learn from.", path=INPUT)
     dev: str | None = setting(
-        None, "A table to measure accuracy and calibrate on, in place of held-out words."
+        None,
+        "A table to measure accuracy and calibrate on, in place of held-out words.",
+        path=INPUT,
     )
-    model_dir: str = required("The folder to train in.")
+    model_dir: str = required("The folder to train in.", path=OUTPUT)
 
 
 def train(options: TrainOptions, config: Config) -> None:
@@ -26,18 +28,18 @@ def train(options: TrainOptions, config: Config) -> None:
 
     Run the same command again to resume.
     """
-    table = options.read(options.train)
+    tables = list(map(options.read, options.train))
     dev = options.read(options.dev) if options.dev else None
-    check_vocabulary(table)
+    training_examples(tables)
     if dev:
         dev.examples()
 
     from med_jax import training
     from med_jax.core import hosts
-    from med_jax.core.devices import enable_compilation_cache
+    from med_jax.core.compilation_cache import enable_compilation_cache
 
     hosts.join(options)
     enable_compilation_cache()
-    training.train(table, options.model_dir, config, dev=dev)
+    training.train(tables, options.model_dir, config, dev=dev)
     if hosts.is_first():
         logger.info("The model is in %s.", options.model_dir)

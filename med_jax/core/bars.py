@@ -13,8 +13,8 @@ def progress_bar(total: int | None, unit: str, *, visible: bool, initial: int = 
         unit=unit,
         smoothing=0.1,
         dynamic_ncols=True,
-        disable=not visible,
+        disable=not visible or sys.stderr is None,
         # A cluster's log file keeps every redrawing.
-        mininterval=0.1 if sys.stderr.isatty() else 30,
+        mininterval=0.1 if sys.stderr and sys.stderr.isatty() else 30,
         miniters=1,
     )

@@ -7,24 +7,19 @@ import logging
 import os
 import signal
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from absl import flags
-
+from med_jax.core import flags, privacy
 from med_jax.core.errors import UserError
-from med_jax.core.settings import Settings, value_type
+from med_jax.core.folder import DESCRIPTION
+from med_jax.core.paths import PathLike
+from med_jax.core.settings import INPUT, Settings, can_repeat
 from med_jax.core.usage import help_text
 
 _HELP_FLAGS = {"--help", "-help", "-h", "--helpfull", "--helpshort"}
 _OBJECTS_PER_COLLECTION = 200_000
-_DEFINERS: dict[type, Callable[..., Any]] = {
-    str: flags.DEFINE_string,
-    int: flags.DEFINE_integer,
-    float: flags.DEFINE_float,
-    bool: flags.DEFINE_boolean,
-}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -45,13 +40,10 @@ class Command:
     def summary(self) -> str:
         return inspect.getdoc(self.function) or ""
 
-    @property
-    def recipe_fields(self) -> tuple[dataclasses.Field[Any], ...]:
-        return dataclasses.fields(self.presets["default"]) if self.presets else ()
-
 
 def run_program(program: str, commands: Mapping[str, Command], arguments: Sequence[str]) -> int:
     """Runs the command that the first argument names, and returns the exit status."""
+    _hold_closed_streams()
     name = arguments[0] if arguments else ""
     if name in commands:
         return run_command(f"{program} {name}", commands[name], arguments[1:])
@@ -66,6 +58,7 @@ def run_program(program: str, commands: Mapping[str, Command], arguments: Sequen
 
 def run_script(command: Command) -> None:
     """The main function of a script that is one command."""
+    _hold_closed_streams()
     sys.exit(run_command(Path(sys.argv[0]).name, command, sys.argv[1:]))
 
 
@@ -76,7 +69,23 @@ def run_command(name: str, command: Command, arguments: Sequence[str]) -> int:
             help_text(name, command.summary, command.options, command.presets, command.positional)
         )
         return 0
-    return run_reporting(name, lambda: command.function(*_parse(name, command, arguments)))
+
+    def work() -> None:
+        options, *recipe = flags.parse(
+            arguments, command.options, command.presets, command.positional
+        )
+        with privacy.derived_from(_input_files(options)):
+            command.function(options, *recipe)
+
+    return run_reporting(name, work)
+
+
+def _input_files(options: Settings) -> Iterator[PathLike]:
+    """A model folder is as readable as its description."""
+    for field in dataclasses.fields(options):
+        if field.metadata["path"] == INPUT and (value := getattr(options, field.name)):
+            for path in value if can_repeat(field) else [value]:
+                yield Path(path, DESCRIPTION) if Path(path).is_dir() else path
 
 
 def run_reporting(name: str, work: Callable[[], object]) -> int:
@@ -87,10 +96,10 @@ def run_reporting(name: str, work: Callable[[], object]) -> int:
     try:
         work()
     except BrokenPipeError:
-        # Python flushes standard output on exit, which would fail again and print an error.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _discard_unwritten_output()
         return 1
     except (UserError, OSError) as error:
+        _discard_unwritten_output()
         print(f"{name}: {error}", file=sys.stderr)
         return 1
     except MemoryError:
@@ -102,34 +111,22 @@ def run_reporting(name: str, work: Callable[[], object]) -> int:
     return 0
 
 
-def _parse(name: str, command: Command, arguments: Sequence[str]) -> list[Settings]:
-    option_fields = dataclasses.fields(command.options)
-    values = flags.FlagValues()
-    for field in option_fields + command.recipe_fields:
-        _DEFINERS[value_type(field)](field.name, None, "-", flag_values=values)
-    if command.presets:
-        flags.DEFINE_enum("preset", "default", list(command.presets), "-", flag_values=values)
+def _hold_closed_streams() -> None:
+    """Keeps a file that is opened later from taking the number of a closed standard stream."""
+    # Each is opened the wrong way round, so that using it still fails.
+    for stream, mode in ((sys.stdin, os.O_WRONLY), (sys.stdout, os.O_RDONLY)):
+        if stream is None:
+            os.open(os.devnull, mode)
+    sys.stderr = sys.stderr or Path(os.devnull).open("w")  # noqa: SIM115
+
+
+def _discard_unwritten_output() -> None:
+    """Python flushes standard output on exit, which would fail again and print an error."""
     try:
-        _, *stray = values([name, *arguments])
-    except flags.Error as error:
-        problem = str(error).removeprefix("ERROR:: ").rstrip(".")
-        raise UserError(f"{problem} (see --help)") from None
-    if stray and command.positional and not values[command.positional].present:
-        values[command.positional].parse(stray.pop(0))
-    if stray:
-        raise UserError(f"Unexpected argument {stray[0]!r}. Flags are written --name=value.")
-
-    def given(fields: Sequence[dataclasses.Field[Any]]) -> dict[str, Any]:
-        return {f.name: values[f.name].value for f in fields if values[f.name].present}
-
-    for field in option_fields:
-        if field.default is dataclasses.MISSING and not values[field.name].value:
-            raise UserError(f"--{field.name} is required. {field.metadata['meaning']}")
-    parsed = [command.options(**given(option_fields))]
-    if command.presets:
-        preset = command.presets[values.preset]
-        parsed.append(dataclasses.replace(preset, **given(command.recipe_fields)))
-    return parsed
+        if sys.stdout:
+            sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _log_to_standard_error() -> None:
@@ -139,11 +136,15 @@ def _log_to_standard_error() -> None:
         logger.setLevel(logging.INFO)
         # Orbax logs through absl, which gives the root logger a handler of its own.
         logger.propagate = False
-    # Orbax logs a traceback from each of its threads for an error that it then raises.
     for library in ("absl", "asyncio"):
-        logging.getLogger(library).setLevel(logging.CRITICAL)
+        logging.getLogger(library).addFilter(_is_not_about_a_raised_error)
     if sys.unraisablehook is sys.__unraisablehook__:
         sys.unraisablehook = _report_unless_late_storage_callback
+
+
+def _is_not_about_a_raised_error(record: logging.LogRecord) -> bool:
+    """Orbax logs a traceback from each of its threads for an error that it then raises."""
+    return not record.exc_info
 
 
 def _report_unless_late_storage_callback(unraisable: Any) -> None:

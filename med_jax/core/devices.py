@@ -1,10 +1,11 @@
-"""The hardware in use, and the cache of programs compiled for it."""
+"""The hardware in use."""
 
-import contextlib
+import functools
 import os
 
 import jax
-import platformdirs
+
+from med_jax.core.errors import UserError
 
 
 def core_count() -> int:
@@ -29,15 +30,16 @@ def describe_devices() -> str:
     return f"{processes} processes, this one with {own}" if processes > 1 else own
 
 
-def enable_compilation_cache() -> None:
-    """Keeps compiled programs between runs. For commands: it changes JAX's global settings."""
-    if jax.config.values["jax_compilation_cache_dir"] is not None:
-        return
-    folder = platformdirs.user_cache_path("med-jax") / "xla"
-    # Without a writable home, as in many containers, commands just compile each time.
-    with contextlib.suppress(OSError):
-        folder.mkdir(parents=True, exist_ok=True)
-        # Whoever can write to the cache can run code as this user.
-        folder.chmod(0o700)
-        jax.config.update("jax_compilation_cache_dir", str(folder))
-        jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
+def claim_process() -> None:
+    """Called before any use of a device. JAX's threads do not survive a fork, so it would hang."""
+    if _first_process_id() != os.getpid():
+        raise UserError(
+            "A model cannot run in a process that was forked after one was loaded or trained. "
+            'Start the workers with multiprocessing.get_context("spawn"), and pass them the model '
+            "or its folder."
+        )
+
+
+@functools.cache
+def _first_process_id() -> int:
+    return os.getpid()

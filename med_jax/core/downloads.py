@@ -3,15 +3,19 @@
 import dataclasses
 import http.client
 import logging
+import math
 import urllib.request
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from med_jax.core import files
 from med_jax.core.bars import progress_bar
 from med_jax.core.errors import UserError, listed
-from med_jax.core.settings import Settings, setting
+from med_jax.core.foreign import foreign_format
+from med_jax.core.paths import STANDARD_STREAM, plain_or_gzipped
+from med_jax.core.settings import OUTPUT, Settings, setting
+from med_jax.core.text import Text
 
 logger = logging.getLogger(__name__)
 
@@ -21,57 +25,82 @@ _SECONDS_OF_SILENCE = 60
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class DownloadOptions(Settings):
     sets: str | None = setting(None, "What to fetch, separated by commas; without it, a list.")
-    data_dir: str = setting("data", "The folder to fetch into.")
+    data_dir: str = setting("data", "The folder to fetch into.", path=OUTPUT)
     mirror: str = setting(
         "https://raw.githubusercontent.com", "The server of OWNER/REPOSITORY/REVISION/PATH."
     )
 
 
 class Source(NamedTuple):
+    """Some files of one repository.
+
+    Attributes:
+        licence: what the repository itself says of its terms.
+        paths: for each file to make, the commit and the path in it, as COMMIT/PATH.
+    """
+
     repository: str
     credit: str
     licence: str
-    paths: Mapping[str, str]  # for each file to make, its path in the repository
-    revision: str = "HEAD"
+    paths: Mapping[str, str]
 
     def __str__(self) -> str:
         return f"  {self.credit}: {self.licence}\n    https://github.com/{self.repository}"
 
 
-def download(catalogue: Mapping[str, Sequence[Source]], options: DownloadOptions) -> list[str]:
-    """Prints the licences, fetches the files that are missing, and returns the sets' names."""
+def download(
+    catalogue: Mapping[str, Sequence[Source]],
+    options: DownloadOptions,
+    check: Callable[[Path, Text], object],
+) -> list[str]:
+    """Prints the licences, fetches the files that are missing, and returns the sets' names.
+
+    Args:
+        check: raises `UserError` unless a text is of the kind that this path should hold.
+    """
     names = [name.strip() for name in options.sets.split(",")] if options.sets else []
     if unknown := [name for name in names if name not in catalogue]:
         raise UserError(f"There is no set {listed(unknown)}. Choose from {', '.join(catalogue)}.")
     if not options.mirror.startswith(("https://", "http://")):
         raise UserError(f"--mirror must start with https:// or http://, unlike {options.mirror!r}.")
     lines = [line for name in names or catalogue for line in (name, *map(str, catalogue[name]))]
-    files.write_lines(files.STANDARD_STREAM, lines)
+    files.write_lines(STANDARD_STREAM, lines)
     server = options.mirror.rstrip("/")
     wanted = {
-        Path(options.data_dir, name): f"{server}/{source.repository}/{source.revision}/{path}"
+        Path(options.data_dir, name): f"{server}/{source.repository}/{path}"
         for source in (source for name in names for source in catalogue[name])
         for name, path in source.paths.items()
     }
-    missing = [path for path in wanted if not files.plain_or_gzipped(path).exists()]
+    missing = [path for path in wanted if _is_missing(plain_or_gzipped(path))]
     with progress_bar(len(missing), "file", visible=bool(missing)) as bar:
         for path in missing:
-            _fetch(wanted[path], path)
+            _fetch(wanted[path], path, check)
             bar.update()
     if names:
         logger.info("The files are in %s.", options.data_dir)
     return names
 
 
-def _fetch(url: str, path: Path) -> None:
+def _is_missing(path: Path) -> bool:
+    """A web page that was saved in place of the data counts as no file."""
+    if not path.exists():
+        return True
+    start = next(files.byte_blocks(path, math.inf), b"").decode(errors="replace")
+    return foreign_format(Text(start)) == "HTML"
+
+
+def _fetch(url: str, path: Path, check: Callable[[Path, Text], object]) -> None:
     try:
         with urllib.request.urlopen(url, timeout=_SECONDS_OF_SILENCE) as response:
-            content = response.read()
-    except (OSError, ValueError, http.client.HTTPException) as error:
+            content, kind = response.read(), response.headers.get_content_type()
+        text = Text(content.decode("utf-8-sig"))
+        if name := "HTML" if kind == "text/html" else foreign_format(text):
+            raise UserError(f"the server sent {name} in place of the data")
+        check(path, text)
+    except (OSError, ValueError, http.client.HTTPException, UserError) as error:
         raise UserError(
             f"Cannot fetch {url} ({error}). Run the same command again to go on, or save the file "
             f"as {path} yourself."
         ) from None
     path.parent.mkdir(parents=True, exist_ok=True)
-    with files.byte_writer(path) as write:
-        write(content)
+    files.write_bytes(path, content)

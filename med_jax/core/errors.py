@@ -18,8 +18,8 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def listed(items: Sequence[object], total: int | None = None) -> str:
+def listed(items: Sequence[object], total: int | None = None, most: int = MOST_LISTED) -> str:
     """The first few items, and how many more there are, of these or of `total`."""
-    shown = ", ".join(map(str, items[:MOST_LISTED]))
-    hidden = (total or len(items)) - MOST_LISTED
+    shown = ", ".join(map(str, items[:most]))
+    hidden = (total or len(items)) - most
     return f"{shown} and {hidden:,} more" if hidden > 0 else shown

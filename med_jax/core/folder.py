@@ -7,12 +7,13 @@ import json
 import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import filelock
 
-from med_jax.core import files
+from med_jax.core import files, privacy
 from med_jax.core.errors import UserError
+from med_jax.core.settings import TrainingSettings
 from med_jax.core.text import read_lines
 
 FORMAT_VERSION = 1
@@ -23,6 +24,8 @@ _SIGNS_OF_DAMAGE = (
     *(AttributeError, LookupError, RecursionError, TypeError, ValueError),
     *(FileNotFoundError, IsADirectoryError),
 )
+
+Recipe = TypeVar("Recipe", bound=TrainingSettings)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -98,7 +101,9 @@ def read_description(folder: Path, kind: str) -> Description:
 
 
 @contextlib.contextmanager
-def claim(folder: Path, description: Description, extras: Mapping[str, Any]) -> Iterator[None]:
+def claim(
+    folder: Path, description: Description, settings: TrainingSettings, extras: Mapping[str, Any]
+) -> Iterator[None]:
     """Holds the folder for one training run. It must be new, empty, or this very model's.
 
     Args:
@@ -112,6 +117,7 @@ def claim(folder: Path, description: Description, extras: Mapping[str, Any]) -> 
         )
     refuse_ways_out(folder)
     folder.mkdir(parents=True, exist_ok=True)
+    privacy.restrict(folder)
     try:
         lock = filelock.FileLock(folder / _LOCK).acquire(blocking=False)
     except filelock.Timeout:
@@ -120,7 +126,7 @@ def claim(folder: Path, description: Description, extras: Mapping[str, Any]) -> 
         ) from None
     with lock:
         if (folder / DESCRIPTION).exists():
-            refuse_other_model(folder, description)
+            refuse_other_model(folder, description, settings)
         for leftover in folder.glob(f".*{files.PARTIAL_SUFFIX}"):
             leftover.unlink()
         contents = {DESCRIPTION: {"format_version": FORMAT_VERSION, **vars(description)}, **extras}
@@ -137,15 +143,34 @@ def _holds_other_files(folder: Path) -> bool:
     )
 
 
-def refuse_other_model(folder: Path, wanted: Description) -> None:
+def settings_to_resume(folder: Path, kind: str, wanted: Recipe) -> Recipe:
+    """`wanted`, adapted to a model that `folder` holds from an earlier release.
+
+    A setting that was added since, and is left at its default, takes the value that the run has
+    had so far.
+    """
+    if not (folder / DESCRIPTION).exists():
+        return wanted
+    stored = read_description(folder, kind).settings
+    former = {
+        field.name: field.metadata["formerly"]
+        for field in dataclasses.fields(wanted)
+        if field.name not in stored and getattr(wanted, field.name) == field.default
+    }
+    return dataclasses.replace(wanted, **former)
+
+
+def refuse_other_model(folder: Path, wanted: Description, settings: TrainingSettings) -> None:
     stored = read_description(folder, wanted.kind)
     remedy = "Repeat the first command to resume it, or train in another folder."
     if stored.data != wanted.data:
         raise UserError(f"{folder} holds a model trained on other data. {remedy}")
+    with reading(folder / DESCRIPTION):
+        migrated = vars(settings.from_stored(stored.settings))
     changes = [
-        f"--{name} was {stored.settings.get(name)}, now {value}"
-        for name, value in wanted.settings.items()
-        if stored.settings.get(name) != value
+        f"--{name} was {migrated[name]}, now {value}"
+        for name, value in vars(settings).items()
+        if migrated[name] != value
     ]
     if changes:
         raise UserError(

@@ -2,12 +2,11 @@
 
 import csv
 import dataclasses
-import io
 import re
 from collections.abc import Iterable, Sequence
 
 from med_jax.core.errors import error_at
-from med_jax.core.files import PathLike
+from med_jax.core.paths import PathLike
 from med_jax.core.text import Text
 
 # A float is a probability.
@@ -20,6 +19,11 @@ _QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 _WIDE_GAP = re.compile(r"\t| {2,}")
 _BREAK = re.compile(r"\r\n|[\t\r\n]")
 _CSV_END = "\0"
+_SAMPLE_LINES, _SAMPLE_LETTERS = 500, 100_000
+# A spreadsheet takes a CSV cell that starts so for a formula, unless a quoted tab comes first.
+_FORMULA = re.compile(r"\s*[=+\-@]")
+_GUARD = re.compile(r'(?<=")\t(?=\s*[=+\-@])')
+_NEGATIVE_NUMBER = re.compile(r"-(0|[1-9][0-9]*)([.,][0-9]+)?")
 # Whitespace, and marks without width that copying and joining files leave behind.
 _PADDING = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\ufeff\u200b"
 
@@ -89,11 +93,12 @@ def _split_csv(like: Grid, text: Text, is_whole: bool) -> tuple[list[list[str]],
     """The whole rows; and where each starts, and then where the next would."""
     # A quote that is never closed swallows the extra last line.
     lines = (f"{line}\n" for line in [*text.lines, _CSV_END])
+    is_guarded = bool(_GUARD.search(text.content))
     reader = csv.reader(lines, delimiter=like.separator, skipinitialspace=True)
     rows, starts = [], [text.first_line]
     try:
         for row in reader:
-            rows.append(row)
+            rows.append(list(map(_unguarded, row)) if is_guarded else row)
             starts.append(reader.line_num + text.first_line)
     except csv.Error:
         problem = f"a cell has over {csv.field_size_limit():,} characters. Is a quote left open?"
@@ -101,6 +106,16 @@ def _split_csv(like: Grid, text: Text, is_whole: bool) -> tuple[list[list[str]],
     if rows.pop() != [_CSV_END] and is_whole:
         raise error_at(like.path, starts[-2], 'a cell opens a quote (") and does not close it.')
     return rows, starts[:-1]
+
+
+def _unguarded(cell: str) -> str:
+    return cell.removeprefix("\t") if _FORMULA.match(cell) else cell
+
+
+def sample_lines(text: Text) -> list[str]:
+    """The first lines from which to recognise a format, without the tabs that guard CSV cells."""
+    start = _GUARD.sub("", text.content.lstrip("\r\n")[:_SAMPLE_LETTERS])
+    return Text(start).lines[:_SAMPLE_LINES]
 
 
 def _are_quoted(cells: Iterable[str]) -> bool:
@@ -136,10 +151,16 @@ def csv_lines(rows: Rows, like: Grid) -> list[str]:
     separator = like.separator if like.is_csv else ","
     # Spreadsheets that separate by semicolons do so because their numbers have commas.
     point = "," if separator == ";" else "."
-    buffer = io.StringIO()
-    end = "\n" if like.is_csv and "\r" not in like.text.content else "\r\n"
-    csv.writer(buffer, delimiter=separator, lineterminator=end).writerows(
-        [cell if isinstance(cell, str) else f"{cell:.4f}".replace(".", point) for cell in row]
-        for row in rows
-    )
-    return buffer.getvalue().split("\n")[:-1]
+    end = "" if like.is_csv and "\r" not in like.text.content else "\r"
+    needs_quotes = re.compile(f'[{separator}"\r\n]').search
+
+    # The csv module cannot be told to quote a cell for its leading tab.
+    def field(cell: Cell) -> str:
+        if not isinstance(cell, str):
+            return f"{cell:.4f}".replace(".", point)
+        is_formula = _FORMULA.match(cell) and not _NEGATIVE_NUMBER.fullmatch(cell)
+        if is_formula or needs_quotes(cell):
+            return '"' + "\t" * bool(is_formula) + cell.replace('"', '""') + '"'
+        return cell
+
+    return [separator.join(map(field, row)) + end for row in rows]

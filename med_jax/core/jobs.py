@@ -23,7 +23,7 @@ from med_jax.core.commands import run_reporting
 from med_jax.core.errors import UserError, counted, listed
 from med_jax.core.folder import reading
 from med_jax.core.pieces import Shard
-from med_jax.core.settings import Settings, required, setting
+from med_jax.core.settings import OUTPUT, Settings, required, setting
 
 logger = logging.getLogger(__name__)
 
@@ -36,7 +36,7 @@ _PROCESSES = multiprocessing.get_context("spawn")
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class JobOptions(Settings):
-    work_dir: str = required("The folder for models, logs and scores.")
+    work_dir: str = required("The folder for models, logs and scores.", path=OUTPUT)
     shard: str = setting("0/1", "I/N runs the I-th of N shares of the models, from 0.")
     processes: int | None = setting(
         None, "Models trained at once; by default, one for each GPU or few cores.", at_least=1
@@ -162,7 +162,7 @@ def _work(job: Job, slot: _Slot, folder: Path) -> None:
         os.dup2(log.fileno(), sys.stderr.fileno())
 
     def work() -> None:
-        from med_jax.core.devices import enable_compilation_cache
+        from med_jax.core.compilation_cache import enable_compilation_cache
 
         enable_compilation_cache()
         content = {"origin": job.origin, "figures": job.work()}

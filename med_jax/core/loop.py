@@ -14,7 +14,7 @@ from typing import Any
 import jax
 import numpy as np
 
-from med_jax.core import devices, hosts
+from med_jax.core import devices, hosts, privacy
 from med_jax.core.checkpoints import Checkpoints
 from med_jax.core.ensemble import Tree
 from med_jax.core.errors import UserError, counted
@@ -49,9 +49,12 @@ def train(
     def begin() -> np.int32:
         # Without taking the lock, so that many runs can rely on one finished model.
         if (folder / DESCRIPTION).exists():
-            refuse_other_model(folder, description)
+            refuse_other_model(folder, description, task.settings)
+            privacy.restrict(folder)
         if checkpoints.latest_step() != steps:
-            held.enter_context(claim(folder, description, extras))
+            held.enter_context(claim(folder, description, task.settings, extras))
+            # Orbax and TensorBoard make files of their own.
+            held.callback(privacy.restrict, folder)
         return np.int32(checkpoints.latest_step() or 0)
 
     def restore(name: str, like: Tree) -> Tree:
@@ -64,6 +67,8 @@ def train(
             weights = restore("weights", like.weights)
             if start == steps:
                 logger.info("%s is already trained to step %d.", folder, steps)
+                if at_the_end := task.milestones.get(steps):
+                    hosts.from_first(lambda: at_the_end(weights))
                 return weights
             logger.info("Resuming from step %d.", start)
             state = TrainState(weights, restore("optimizer", like.optimizer))

@@ -8,8 +8,11 @@ from xml.etree.ElementTree import Element, tostring
 
 from med_jax.core import files
 from med_jax.core.folder import read_metrics
+from med_jax.core.paths import PathLike
 
 Content = Element | str | float | None
+
+PAGE_FORMATS = (".html", ".htm")
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _STYLE = """
@@ -124,7 +127,7 @@ def learning_curves(model_dir: Path) -> Element:
     return section(title, "The loss is the members' mean. Dev is scored if it was given.", image)
 
 
-def write_page(path: files.PathLike, title: str, sections: Iterable[Element]) -> None:
+def write_page(path: PathLike, title: str, sections: Iterable[Element]) -> None:
     head = element(
         "head",
         element("meta", charset="utf-8"),

@@ -2,18 +2,18 @@
 
 import bisect
 import dataclasses
+import functools
 import io
 import itertools
+import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
-from pathlib import Path
 from typing import NamedTuple, Self, TypeVar
 
-from med_jax.core import files
 from med_jax.core.bars import progress_bar
 from med_jax.core.errors import UserError, error_at
-from med_jax.core.files import PathLike
 from med_jax.core.grid import Grid
+from med_jax.core.paths import STANDARD_STREAM, PathLike, descriptor, local_path
 from med_jax.core.text import Text, read_blocks
 
 HEAD_LINES = 20_000
@@ -38,28 +38,30 @@ class Shard(NamedTuple):
 
 
 class Cutting(NamedTuple):
-    """Which pieces to give, and of how many lines."""
+    """Which pieces to give, of how many lines, and from a file of what size at most."""
 
     shard: Shard = Shard()
     lines: int = HEAD_LINES
+    most_bytes: float = math.inf
 
 
 class TextPieces:
     """`head`, the start of the text, is there to show its format."""
 
-    def __init__(self, path: PathLike, encoding: str) -> None:
-        self._path, self._encoding = path, encoding
-        blocks = read_blocks(path, encoding)
+    def __init__(self, path: PathLike, encoding: str, cutting: Cutting) -> None:
+        self._path, self._cutting = path, cutting
+        self._read = functools.partial(read_blocks, path, encoding, cutting.most_bytes)
+        blocks = self._read()
         self._like = next(blocks)
         rest = _lines(path, itertools.chain([self._like], blocks))
-        head = _take(rest, HEAD_LINES, _PIECE_LETTERS)
+        head = _head(rest, str.strip)
         after = _take(rest, 1, 1)
         self._lines, self._head_lines = itertools.chain(head, after, rest), len(head)
         self.head, self.is_short = self._text(1, head), not after
 
-    def cut(self, cutting: Cutting, whole_lines: Callable[[Text], int] | None) -> Iterator[Text]:
+    def cut(self, whole_lines: Callable[[Text], int] | None) -> Iterator[Text]:
         """`whole_lines` says how many of a text's lines leave no row or sentence unfinished."""
-        total = self._count_lines()
+        total, cutting = self._count_lines(), self._cutting
         if total is None and cutting.shard.total > 1:
             raise UserError("--shard needs a file as input, and not a pipe.")
         measure = (lambda *piece: whole_lines(self._text(*piece))) if whole_lines else None
@@ -70,17 +72,17 @@ class TextPieces:
         if self.is_short:
             return self._head_lines
         # On some systems, opening a descriptor's path again would use up the rest of the input.
-        is_descriptor = str(self._path).startswith(("/dev/stdin", "/dev/fd/"))
-        if self._path == files.STANDARD_STREAM or is_descriptor or not Path(self._path).is_file():
+        is_stream = self._path == STANDARD_STREAM or descriptor(self._path) is not None
+        if is_stream or not local_path(self._path).is_file():
             return None
-        return sum(1 for _ in _lines(self._path, read_blocks(self._path, self._encoding)))
+        return sum(1 for _ in _lines(self._path, self._read()))
 
     def _text(self, first_line: int, lines: Sequence[str]) -> Text:
         return dataclasses.replace(self._like, content="".join(lines), first_line=first_line)
 
 
 def sheet_head(sheet: Grid) -> Grid:
-    return _part(sheet, 1, sheet.rows[:HEAD_LINES])
+    return _part(sheet, 1, _head(iter(sheet.rows), any))
 
 
 def cut_sheet(
@@ -105,6 +107,17 @@ def _lines(path: PathLike, blocks: Iterable[Text]) -> Iterator[str]:
         if len(last) > _LONGEST_LINE:
             raise error_at(path, count + 1, f"a line is over {_LONGEST_LINE:,} characters long.")
     yield from filter(None, [last])
+
+
+def _head(lines: Iterator[Line], is_filled: Callable[[Line], object]) -> list[Line]:
+    """The first lines, however many empty ones are among them."""
+    taken, count, letters = [], HEAD_LINES, _PIECE_LETTERS
+    for line in lines:
+        taken.append(line)
+        count, letters = count - bool(is_filled(line)), letters - len(line)
+        if min(count, letters) <= 0:
+            break
+    return taken
 
 
 def _take(lines: Iterator[Line], count: int, letters: int) -> list[Line]:

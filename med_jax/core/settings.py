@@ -3,11 +3,16 @@
 import dataclasses
 import math
 import typing
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, Self
 
-from med_jax.core.errors import UserError
+from med_jax.core.errors import UserError, listed
 
 PRECISIONS = ("float32", "tensorfloat32", "bfloat16")
+
+
+# What a command does with the file or folder that a setting names.
+INPUT, OUTPUT = "input", "output"
 
 
 def setting(
@@ -17,14 +22,29 @@ def setting(
     choices: tuple[str, ...] = (),
     at_least: float = -math.inf,
     below: float = math.inf,
+    path: str | None = None,
+    formerly: Any = dataclasses.MISSING,
 ) -> Any:
-    """A field of a `Settings` class."""
-    metadata = {"meaning": meaning, "choices": choices, "at_least": at_least, "below": below}
-    return dataclasses.field(default=default, metadata=metadata)
+    """A field of a `Settings` class. The flag of a `tuple[str, ...]` field can be repeated.
+
+    Args:
+        path: `INPUT` or `OUTPUT`, if the value names a file or a folder.
+        formerly: for a new training setting, the value that describes the models stored before it
+            existed, if that is not the default.
+    """
+    rules = {"choices": choices, "at_least": at_least, "below": below, "path": path}
+    formerly = default if formerly is dataclasses.MISSING else formerly
+    return dataclasses.field(
+        default=default, metadata={"meaning": meaning, "formerly": formerly, **rules}
+    )
 
 
-def required(meaning: str) -> Any:
-    return setting(dataclasses.MISSING, meaning)
+def required(meaning: str, *, path: str | None = None) -> Any:
+    return setting(dataclasses.MISSING, meaning, path=path)
+
+
+def can_repeat(field: dataclasses.Field[Any]) -> bool:
+    return typing.get_origin(field.type) is tuple
 
 
 def value_type(field: dataclasses.Field[Any]) -> Any:
@@ -41,8 +61,9 @@ class Settings:
             value = getattr(self, field.name)
             if value is None and type(None) in typing.get_args(field.type):
                 continue
-            if expected := _unmet_demand(field, value):
-                raise UserError(f"--{field.name} must be {expected}, not {value!r}.")
+            for item in value if can_repeat(field) else [value]:
+                if expected := _unmet_demand(field, item):
+                    raise UserError(f"--{field.name} must be {expected}, not {item!r}.")
 
 
 def _unmet_demand(field: dataclasses.Field[Any], value: Any) -> str | None:
@@ -82,7 +103,24 @@ class TrainingSettings(Settings):
         choices=PRECISIONS,
     )
 
+    @classmethod
+    def from_stored(cls, stored: Mapping[str, Any]) -> Self:
+        """A stored model's settings, with the former value of each one that was added since."""
+        former = {field.name: field.metadata["formerly"] for field in dataclasses.fields(cls)}
+        if unknown := sorted(stored.keys() - former.keys()):
+            raise UserError(
+                f"The model has settings that this release lacks ({listed(unknown)}). "
+                "Upgrade med-jax."
+            )
+        return cls(**former | dict(stored))
+
     @property
     def restart_step(self) -> int | None:
         """The step by which the learning rate has run its course, to run it again, less high."""
         return None
+
+
+def with_default(name: str, default: Any) -> Any:
+    """A field of `TrainingSettings`, with the default that suits one tool."""
+    (field,) = (field for field in dataclasses.fields(TrainingSettings) if field.name == name)
+    return dataclasses.field(default=default, metadata=field.metadata)

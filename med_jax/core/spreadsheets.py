@@ -1,24 +1,21 @@
 """Chooses among a workbook's sheets, and among the formats to write rows in."""
 
 import contextlib
-import logging
 from collections.abc import Callable, Iterator
 
 from med_jax.core import files, grid, workbooks
 from med_jax.core.errors import UserError, listed
-from med_jax.core.files import PathLike
 from med_jax.core.grid import Grid, Rows
+from med_jax.core.paths import PathLike, extension, require_format
 
-logger = logging.getLogger(__name__)
-
-_FORMULA_MARKS = tuple("=+-@")
+TABLE_FORMATS = (".tsv", ".csv", ".xlsx")
 _UNREAD_EXTENSIONS = (".xls", ".xlsb", ".ods", ".numbers")
 
 
 def is_workbook(path: PathLike) -> bool:
-    if (extension := files.extension(path)) in _UNREAD_EXTENSIONS:
-        raise UserError(f"{path}: {extension} files are not read. Save the sheet as xlsx or CSV.")
-    return extension in (".xlsx", ".xlsm")
+    if (name := extension(path)) in _UNREAD_EXTENSIONS:
+        raise UserError(f"{path}: {name} files are not read. Save the sheet as xlsx or CSV.")
+    return name in (".xlsx", ".xlsm")
 
 
 def read_sheet(path: PathLike, name: str | None, is_table: Callable[[Grid], bool]) -> Grid:
@@ -44,26 +41,14 @@ def row_writer(
     Args:
         is_start: false for a shard that is to follow another, and so gets no byte-order mark.
     """
-    extension, formulas = files.extension(path), list[str]()
-    if extension == ".xlsx":
+    require_format(path, TABLE_FORMATS)
+    if (name := extension(path)) == ".xlsx":
         with workbooks.sheet_writer(path, like.name) as write_rows:
             yield write_rows
         return
-    is_csv = extension == ".csv" or (like.is_csv and extension != ".tsv")
+    is_csv = name == ".csv" or (like.is_csv and name != ".tsv")
     # Excel opens CSV as UTF-8 only if it has the mark.
     mark = like.text.is_legacy or (is_csv and (like.text.has_mark or not like.is_csv))
-
-    def write(rows: Rows) -> None:
-        write_lines((grid.csv_lines if is_csv else grid.tabbed_lines)(rows, like))
-        if is_csv and not formulas:
-            cells = (cell for row in rows for cell in row if isinstance(cell, str))
-            formulas.extend(cell for cell in cells if cell.startswith(_FORMULA_MARKS))
-
+    as_lines = grid.csv_lines if is_csv else grid.tabbed_lines
     with files.line_writer(path, mark=mark and is_start) as write_lines:
-        yield write
-    if formulas:
-        logger.warning(
-            "CSV has no way to mark %r as text, and a spreadsheet would take it for a formula. "
-            "To open the table in one, write it to an .xlsx file.",
-            formulas[0][:50],
-        )
+        yield lambda rows: write_lines(as_lines(rows, like))

@@ -11,7 +11,8 @@ import webencodings
 
 from med_jax.core import files
 from med_jax.core.errors import UserError, error_at
-from med_jax.core.files import MARK, PathLike
+from med_jax.core.files import MARK
+from med_jax.core.paths import PathLike
 
 # str.splitlines would also break at form feeds and U+2028, which can be inside a field.
 _LINE_END = re.compile(r"\r\n|\r|\n")
@@ -59,9 +60,9 @@ def read_text(path: PathLike, encoding: str = "utf-8") -> Text:
     return dataclasses.replace(first, content="".join(text.content for text in (first, *rest)))
 
 
-def read_blocks(path: PathLike, encoding: str) -> Iterator[Text]:
-    """At least one block, cut anywhere, of a file of any size."""
-    return _decode(path, files.byte_blocks(path), encoding)
+def read_blocks(path: PathLike, encoding: str, most_bytes: float) -> Iterator[Text]:
+    """At least one block, cut anywhere, of a file that need not fit in memory."""
+    return _decode(path, files.byte_blocks(path, most_bytes), encoding)
 
 
 def _decode(path: PathLike, blocks: Iterator[bytes], encoding: str) -> Iterator[Text]:

@@ -37,6 +37,7 @@ class Task:
         evaluate: weights of all members -> figures to show and record.
         milestones: for some steps, what to do with the weights of all members once they are
             reached. It is done before any later checkpoint, and may be done again after a crash.
+            The last step's is also done whenever a finished model is trained again.
     """
 
     settings: TrainingSettings

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Mapping
 from typing import Any
 
-from med_jax.core.settings import Settings, value_type
+from med_jax.core.settings import Settings, can_repeat, value_type
 
 
 def help_text(
@@ -19,7 +19,7 @@ def help_text(
     lines = [f"Usage: {name}{argument} [FLAGS]", "", summary, ""]
     for field in dataclasses.fields(options):
         default = "required" if field.default is dataclasses.MISSING else field.default
-        lines.append(_describe(field, "" if default is None else str(default)))
+        lines.append(_describe(field, "" if default in (None, ()) else str(default)))
     lines.append(_entry("flagfile", "File of further flags, one on each line."))
     if presets:
         choices = "|".join(presets)
@@ -34,6 +34,8 @@ def help_text(
 
 def _describe(field: dataclasses.Field[Any], default: str) -> str:
     parts = [field.metadata["meaning"], "|".join(field.metadata["choices"])]
+    if can_repeat(field):
+        parts.append("Can be repeated.")
     if default:
         parts.append(f"[{default}]")
     flag = f"[no]{field.name}" if value_type(field) is bool else field.name

@@ -1,5 +1,6 @@
 """Which column of an inflection table holds what."""
 
+import math
 import re
 from collections.abc import Callable, Collection, Sequence
 
@@ -26,7 +27,7 @@ _BY_TAG_COLUMNS: dict[tuple[bool, ...], Layout] = {
     (False, False): UNTAGGED,
     (False,): UNTAGGED[:-1],
 }
-_WORD, _FEATURE = "word", "feature"
+_WORD, _FEATURE, _CELL, _SPELLING = "word", "feature", "cell", "spelling"
 # Without spaces or a plural's s.
 _HEADINGS = {
     "source": "source sourceform sourceword lemma lemmata lexeme headword citationform baseform",
@@ -34,7 +35,10 @@ _HEADINGS = {
     "surfaceform prediction",
     "tag": "tag targettag feature targetfeature feat msd targetmsd morphology morphtag analysi",
     "source_tag": "sourcetag sourcefeature sourcemsd",
-    PROBABILITY: "probability confidence",
+    PROBABILITY: "probability confidence modelprobability",
+    # Paralex's names for the tag and the form, unless other columns hold those.
+    _CELL: "cell",
+    _SPELLING: "orthform",
     # The source or the form, whichever no other column is.
     _WORD: "word",
     # Parts of the tag, unless a column holds all of it.
@@ -75,9 +79,25 @@ def named_roles(cells: Sequence[str]) -> Layout | None:
     roles = [_ROLES.get(_key(cell), IGNORED) for cell in cells]
     if len(set(roles) - {IGNORED}) < 2 or any(map(has_subtags, cells)):
         return ("source",) if [_key(cell) for cell in cells] == ["lemma"] else None
+    fallbacks = {_CELL: "tag", _SPELLING: "form"}
+    fallbacks = {name: IGNORED if role in roles else role for name, role in fallbacks.items()}
+    roles = [fallbacks.get(role, role) for role in roles]
     word = next((role for role in UNTAGGED if role not in roles), IGNORED)
     settled = {_WORD: word, _FEATURE: IGNORED if "tag" in roles else "tag"}
     return tuple(settled.get(role, role) for role in roles)
+
+
+def is_heading(cell: str) -> bool:
+    return _key(cell) in _ROLES
+
+
+def parse_probability(cell: str) -> float | None:
+    """None unless the cell is a number from 0 to 1."""
+    try:
+        value = float(cell.replace(",", ".")) if cell else math.nan
+    except ValueError:
+        return None
+    return value if 0 <= value <= 1 else None
 
 
 def has_subtags(cell: str) -> bool:

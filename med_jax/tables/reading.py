@@ -6,10 +6,11 @@ import logging
 import re
 from collections.abc import Collection, Iterator
 
-from med_jax.core import files, spreadsheets, workbooks
+from med_jax.core import memory, spreadsheets, workbooks
 from med_jax.core.errors import UserError, counted, listed
-from med_jax.core.files import PathLike
-from med_jax.core.grid import SEPARATORS, Grid, split_at_gaps, split_text, trimmed
+from med_jax.core.foreign import refuse_foreign_format
+from med_jax.core.grid import SEPARATORS, Grid, sample_lines, split_at_gaps, split_text, trimmed
+from med_jax.core.paths import PathLike, extension
 from med_jax.core.text import Text, read_text
 from med_jax.examples import Query
 from med_jax.tables import layouts
@@ -19,7 +20,6 @@ from med_jax.tables.table import Row, Table
 
 logger = logging.getLogger(__name__)
 
-_SAMPLE_LINES, _SAMPLE_LETTERS = 500, 100_000
 _MARK_IN_WORD = re.compile(r"\w[,;|] ?\w")
 
 
@@ -48,11 +48,11 @@ def read_table(
 class TableReader:
     """The arguments of `read_table`, and its steps."""
 
-    columns: str | None
-    separator: str | None
-    sheet: str | None
-    encoding: str
-    known_subtags: Collection[str]
+    columns: str | None = None
+    separator: str | None = None
+    sheet: str | None = None
+    encoding: str = "utf-8"
+    known_subtags: Collection[str] = ()
 
     def __post_init__(self) -> None:
         if (name := self.separator) and name not in SEPARATORS:
@@ -61,12 +61,16 @@ class TableReader:
     def read(self, path: PathLike) -> Table:
         if spreadsheets.is_workbook(path):
             return self.table_of(self.read_sheet(path))
-        return self.table_of(self.split(path, read_text(path, self.encoding)))
+        text = read_text(path, self.encoding)
+        memory.require_room_for_text(path, text.content)
+        return self.table_of(self.split(path, text))
 
     def read_sheet(self, path: PathLike) -> Grid:
         return spreadsheets.read_sheet(path, self.sheet, lambda grid: _is_table(grid, self._guide))
 
     def split(self, path: PathLike, text: Text, *, is_whole: bool = True) -> Grid:
+        if not (self.columns or self.separator):
+            refuse_foreign_format(path, text, "Export a table of lemma, form and tag, as CSV.")
         mark = SEPARATORS.get(self.separator or "") or _find_separator(path, text, self._guide)
         return split_text(path, text, mark, is_whole=is_whole)
 
@@ -89,20 +93,19 @@ def continuation(head: Table, grid: Grid) -> Table:
     """Any piece of the table that starts with `head`."""
     body = {n: row for n, row in filled_rows(grid).items() if grid.lines[n] >= head.rows[0].line}
     if head.header_line:
-        header = head.grid.rows[head.grid.lines.index(head.header_line)]
-        body = without_header(body, trimmed(header))
+        body = without_header(body, trimmed(head.header))
     rows = list(_rows(grid, body, head.layout, head.rows[0].line))
     return Table(grid, head.layout, rows, head.header_line)
 
 
 def _find_separator(path: PathLike, text: Text, guide: Guide) -> str:
     """The one under which the start of the file looks most like a table."""
-    head = text.content[:_SAMPLE_LETTERS]
-    lines = Text(head).lines[:_SAMPLE_LINES]
+    lines = sample_lines(text)
+    head = "\n".join(lines)
     filled = [line for line in map(str.strip, lines) if line]
     if 2 * sum("\t" in line for line in filled) >= len(filled):
         return "\t"
-    sample, merits = Text("\n".join(lines)), {}
+    sample, merits = Text(head), {}
     for mark in SEPARATORS.values():
         if mark in head and not (mark == " " and '"' in head):
             with contextlib.suppress(UserError):
@@ -111,7 +114,7 @@ def _find_separator(path: PathLike, text: Text, guide: Guide) -> str:
     if any(merits.values()):
         return max(merits, key=merits.__getitem__)
     # Its faults are best explained in the terms of what it claims to be.
-    is_csv = files.extension(path) == ".csv"
+    is_csv = extension(path) == ".csv"
     return max(",;", key=head.count) if is_csv else "\t"
 
 
@@ -163,12 +166,12 @@ def _rows(grid: Grid, body: Filled, layout: Layout, first_line: int) -> Iterator
         if fault:
             yield Row(line, Query(""), "", None, fault)
             continue
-        if grid.name and workbooks.find_conversion(original[form : form + 1]):
-            cells[form] = ""
+        form_fault = grid.name and workbooks.find_conversion(original[form : form + 1])
         cells = cells + [""] * (width + 1 - len(cells))
         tag = ";".join([cells[n] for n in tag_places if cells[n]])
         query = Query(cells[source], tag, cells[source_tag])
-        yield Row(line, query, cells[form], _probability(cells[chance]))
+        probability = layouts.parse_probability(cells[chance])
+        yield Row(line, query, "" if form_fault else cells[form], probability, "", form_fault)
 
 
 def _miscount(grid: Grid, count: int, layout: Layout, *, is_first: bool) -> str:
@@ -180,13 +183,3 @@ def _miscount(grid: Grid, count: int, layout: Layout, *, is_first: bool) -> str:
     if count > len(layout) and grid.is_csv:
         return f"{fault}; a cell that contains {grid.separator!r} needs quotes"
     return fault
-
-
-def _probability(cell: str) -> float | None:
-    if not cell:
-        return None
-    try:
-        value = float(cell.replace(",", "."))
-    except ValueError:
-        return None
-    return value if 0 <= value <= 1 else None

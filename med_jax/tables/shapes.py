@@ -1,8 +1,11 @@
 """Finds a table's titles, header and layout among its rows."""
 
 import collections
+import itertools
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
+
+from rapidfuzz import fuzz
 
 from med_jax.core import workbooks
 from med_jax.core.errors import UserError, counted, error_at
@@ -11,6 +14,8 @@ from med_jax.tables import layouts
 from med_jax.tables.layouts import IGNORED, PROBABILITY, Layout
 
 _MOST_TITLE_ROWS, _SAMPLE_LINES = 20, 500
+# A word and its form start with this many of the same letters, or are this alike in percent.
+_STEM, _LEAST_LIKENESS = 3, 60
 
 # The cells of the rows that are not empty, by their place in the grid.
 Filled = dict[int, list[str]]
@@ -57,7 +62,7 @@ def find_shape(grid: Grid, guide: Guide) -> Shape:
     if not layout and named and header is not None:
         layout = _complete_header(grid, header, named, list(body.values()))
     layout = layout or _recognize(grid, body, guide.known_subtags)
-    if header is None and _has_unknown_header(body, layout):
+    if header is None and _has_unknown_header(grid, body, layout, guide.known_subtags):
         header = next(iter(body))
         del body[header]
     return Shape(layout, body, header, titles)
@@ -88,8 +93,11 @@ def _complete_header(grid: Grid, header: int, named: Layout, rows: list[list[str
     """Covers columns without a heading, and finds the tags under a heading that is not known."""
     width = max(len(named), len(grid.rows[header]), *(map(len, rows) if grid.name else ()))
     layout = [*named, *[IGNORED] * (width - len(named))]
+    _settle_probability_column(layout, rows)
     columns = layouts.sample_columns(rows, min(width, workbooks.MAX_COLUMNS))
-    unnamed = [place for place, cells in enumerate(columns) if layout[place] == IGNORED and cells]
+    unnamed = [
+        n for n, cells in enumerate(columns) if cells and named[n : n + 1] in ((), (IGNORED,))
+    ]
     tagged = [n for n in unnamed if layouts.mostly(layouts.has_subtags, columns[n])]
     if "tag" not in layout:
         tagged = tagged or [n for n in unnamed if layouts.mostly(layouts.may_be_tag, columns[n])]
@@ -108,6 +116,17 @@ def _complete_header(grid: Grid, header: int, named: Layout, rows: list[list[str
             f"--columns=source,form,tag,{IGNORED} ({IGNORED} ignores one).",
         )
     return tuple(layout)
+
+
+def _settle_probability_column(layout: list[str], rows: list[list[str]]) -> None:
+    """Of the columns with such a heading, only the last that holds nothing else is one."""
+    is_found = False
+    for place in reversed([place for place, role in enumerate(layout) if role == PROBABILITY]):
+        cells = (row[place] for row in rows if place < len(row) and row[place])
+        if is_found or None in map(layouts.parse_probability, cells):
+            layout[place] = IGNORED
+        else:
+            is_found = True
 
 
 def _recognize(grid: Grid, body: Filled, known_subtags: Collection[str]) -> Layout:
@@ -131,19 +150,43 @@ def _recognize(grid: Grid, body: Filled, known_subtags: Collection[str]) -> Layo
     )
 
 
-def _has_unknown_header(body: Filled, layout: Layout) -> bool:
-    """Whether the first row alone has a plain word where the tags are."""
+def _has_unknown_header(
+    grid: Grid, body: Filled, layout: Layout, known_subtags: Collection[str]
+) -> bool:
+    """Whether a first row that alone has a plain word for its tag is a header, and no example.
+
+    Raises:
+        UserError: if nothing shows which, and either guess could lose a form or a heading.
+    """
     if "tag" not in layout:
         return False
-    place, rows = layout.index("tag"), list(body.values())
-    first = "".join(rows[0][place : place + 1])
-    others = [row[place] for row in rows[1:] if len(row) > place]
-    return (
-        first.replace(" ", "").isalpha()
-        and not first.isupper()
-        and len(others) > 1
-        and sum(map(layouts.may_be_tag, others[:_SAMPLE_LINES]))
-        >= 0.9 * len(others[:_SAMPLE_LINES])
-        and not any(first.lower() in other.lower() for other in others)
-        and not (first.islower() and all(other.islower() for other in others))
+    first, *rows = itertools.islice(body.values(), _SAMPLE_LINES)
+
+    def column(role: str) -> tuple[str, list[str]]:
+        place = layout.index(role)
+        return "".join(first[place : place + 1]), [row[place] for row in rows if row[place:]]
+
+    (tag, tags), (source, sources) = column("tag"), column("source")
+    is_odd = (
+        tag.replace(" ", "").isalpha()
+        and not tag.isupper()
+        and len(tags) > 1
+        and sum(map(layouts.may_be_tag, tags)) >= 0.9 * len(tags)
+        and not any(tag.lower() in other.lower() for other in [*tags, *known_subtags])
+    )
+    if not is_odd or source in sources:
+        return False
+    form = column("form")[0] if "form" in layout else None
+    if form is not None and (not form or form[:_STEM].lower() == source[:_STEM].lower()):
+        return False
+    stands_out = all(map(str.istitle, filter(None, first))) and layouts.mostly(str.islower, sources)
+    if stands_out or any(map(layouts.is_heading, first)):
+        return True
+    if form is None or fuzz.ratio(source, form) >= _LEAST_LIKENESS:
+        return False
+    raise error_at(
+        grid.path,
+        grid.lines[next(iter(body))],
+        f"cannot tell whether this row is a header, or an example with the tag {tag!r}. For a "
+        "header, use the names lemma, form and tag; for an example, put such a header above it.",
     )

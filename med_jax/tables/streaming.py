@@ -1,16 +1,15 @@
 """A table of any length, read and answered a piece at a time."""
 
 import functools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 
 from med_jax.core import grid, pieces, spreadsheets
-from med_jax.core.files import PathLike
 from med_jax.core.grid import Grid
+from med_jax.core.paths import PathLike
 from med_jax.core.pieces import Cutting, TextPieces
-from med_jax.examples import Answer
 from med_jax.tables.layouts import Layout
 from med_jax.tables.reading import TableReader, continuation
-from med_jax.tables.table import Table
+from med_jax.tables.table import Answers, OutputColumns, Table
 
 
 class TableStream:
@@ -24,25 +23,24 @@ class TableStream:
             self.head = reader.table_of(pieces.sheet_head(sheet))
             self._grids = pieces.cut_sheet(sheet, cutting, None)
             return
-        text = TextPieces(path, reader.encoding)
+        text = TextPieces(path, reader.encoding, cutting)
         self.head = reader.table_of(reader.split(path, text.head, is_whole=text.is_short))
         like = self.head.grid
         whole = functools.partial(grid.whole_csv_lines, like) if like.is_csv else None
         self._grids = (
             like if piece == like.text and text.is_short else grid.split_like(like, piece)
-            for piece in text.cut(cutting, whole)
+            for piece in text.cut(whole)
         )
 
+    def __iter__(self) -> Iterator[Table]:
+        for cells in self._grids:
+            yield self.head if cells is self.head.grid else continuation(self.head, cells)
+
     def fill(
-        self,
-        output: PathLike,
-        answer: Callable[[Table], Sequence[Sequence[Answer]]],
-        usual: Layout,
-        *,
-        rated: bool,
+        self, output: PathLike, answer: Callable[[Table], Answers], usual: Layout, *, rated: bool
     ) -> None:
         """Writes each piece with its answers, as `Table.write` would the whole."""
+        columns = OutputColumns(self.head, usual, rated=rated)
         with spreadsheets.row_writer(output, self.head.grid, is_start=self._is_start) as write:
-            for cells in self._grids:
-                piece = self.head if cells is self.head.grid else continuation(self.head, cells)
-                write(list(piece.answered(answer(piece), usual, rated=rated)))
+            for piece in self:
+                write(list(columns.fill(piece, answer(piece))))

@@ -54,8 +54,8 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
     path.write_text("old")
 
     def fill_the_disk():
-        with files.replacing(path) as partial:
-            partial.write_text("half")
+        with files.byte_writer(path) as write:
+            write(b"half")
             raise OSError(28, "No space left on device")
 
     with pytest.raises(UserError, match="No space left"):

@@ -29,15 +29,6 @@ def tagger(chain):
     return Tagger.load(chain.model)
 
 
-@pytest.fixture
-def file(tmp_path):
-    def write(name, text):
-        (tmp_path / name).write_text(text, encoding="utf-8")
-        return tmp_path / name
-
-    return write
-
-
 def test_translations_teach_the_words_that_gold_lacks(chain, deb, tmp_path):
     model = shutil.copytree(chain.model, tmp_path / "moved")
     assert deb("tag", model_dir=model, input=TEST, output=tmp_path / "out").status == 0

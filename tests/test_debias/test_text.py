@@ -57,7 +57,7 @@ def test_conllu_comes_back_with_only_its_words_tags_changed(with_tags):
     ("text", "words", "tags", "written"),
     [
         ('# X\n" PUNCT\n\nja ADV', ["#", '"', "ja"], ["X", "PUNCT", "ADV"], '# T\n" T\n\nja T'),
-        ("1 000\tnum\nja\t", ["1 000", "ja"], ["NUM", "_"], "1 000\tT\nja\tT"),
+        ("1 000\tnum\nja\t", ["1 000", "ja"], ["num", "_"], "1 000\tT\nja\tT"),
         ("ja\nnein\n\ndoch", ["ja", "nein", "doch"], ["_"] * 3, "ja\tT\nnein\tT\n\ndoch\tT"),
         ("@:|: ||X\n\na/b|N", ["@:", "|", "a/b"], [":", "X", "N"], "@:|T ||T\n\na/b|T"),
         ("1/2/NUM //SYM", ["1/2", "/"], ["NUM", "SYM"], "1/2/T //T"),
