@@ -81,9 +81,10 @@ def _named_columns(
     if word is None and sentence is None:
         return None
     line, new = grid.lines[place], max(map(len, grid.rows))
-    if word is not None and tag is not None:
+    # A sentence about words and tags is no header.
+    if word is not None and tag is not None and not (is_spaced and _is_ragged(sample, place)):
         return Columns(word, tag, line, line + 1)
-    # "word NOUN" is no header, nor is a sentence about words.
+    # Nor is "word NOUN".
     below = [row for n, row in sample.items() if n > place and len(row) == 2]
     is_tagged = (
         len(names) == 2
@@ -99,6 +100,11 @@ def _named_columns(
         new = len(grid.rows[place]) if grid.is_csv else new
         return Columns(sentence, new if is_new else sentence, line, line + 1, is_new, True)
     return None
+
+
+def _is_ragged(sample: dict[int, list[str]], header: int) -> bool:
+    widths = [len(row) for place, row in sample.items() if place > header]
+    return 10 * widths.count(len(sample[header])) <= 9 * len(widths)
 
 
 def _unnamed_columns(rows: Rows, known: Collection[str], marks: str) -> Columns | None:

@@ -1,6 +1,7 @@
 """What tags look like, and when two spellings are one tag."""
 
 import enum
+import itertools
 import re
 from collections.abc import Collection, Iterable, Sequence
 
@@ -44,7 +45,10 @@ def tag_evidence(
         tag == UNLABELLED or (tag[0].isalnum() and (tag in known or UNIVERSAL_TAG.fullmatch(tag)))
         for tag in tags
     ]
-    if any(is_named) and mostly(map(any, zip(is_named, is_mark, strict=True))):
+    # "Part one" and "Part two" have only one tag's name, and not in capitals.
+    named = set(itertools.compress(tags, is_named))
+    is_telling = len(named) > (marks == " ") or any(t in known or t == t.upper() for t in named)
+    if is_telling and mostly(map(any, zip(is_named, is_mark, strict=True))):
         return Evidence.STRONG
     if mostly(map(_NO_TAG.search, tags)) or not any(map(str.isalpha, "".join(tags))):
         return Evidence.NONE

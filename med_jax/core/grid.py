@@ -22,7 +22,8 @@ _CSV_END = "\0"
 _SAMPLE_LINES, _SAMPLE_LETTERS = 500, 100_000
 # A spreadsheet takes a CSV cell that starts so for a formula, unless a quoted tab comes first.
 _FORMULA = re.compile(r"\s*[=+\-@]")
-_GUARD = re.compile(r'(?<=")\t(?=\s*[=+\-@])')
+# LibreOffice saves it back without the quotes.
+_GUARD = re.compile(r'\t(?<![^",;\n]\t)(?= *[=+\-@])')
 _NEGATIVE_NUMBER = re.compile(r"-(0|[1-9][0-9]*)([.,][0-9]+)?")
 # Whitespace, and marks without width that copying and joining files leave behind.
 _PADDING = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\ufeff\u200b"

@@ -23,6 +23,8 @@ RAW = {
         "Juan duerme.\nAna duerme.\nElla duerme.\n",
         "Juan|T duerme|T .|T\nAna|T duerme|T .|T\nElla|T duerme|T .|T\n",
     ),
+    "about-tags.txt": ("A word tag\nis short\n", "A|T word|T tag|T\nis|T short|T\n"),
+    "parts.txt": ("Part one\nPart two\n", "Part|T one|T\nPart|T two|T\n"),
     "split.txt": ("Hola .\nAdiós .\n", "Hola|T .|T\nAdiós|T .|T\n"),
     "named.csv": (
         'id,sentence\n7,"Sí, hoy"\n',

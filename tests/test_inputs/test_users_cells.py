@@ -108,6 +108,11 @@ def test_a_csv_cell_is_never_a_formula_and_reads_back_the_same(tmp_path):
     assert source.read_text() == (tmp_path / "in.tsv").read_text()
 
 
+def test_a_guarded_csv_reads_the_same_after_libreoffice_has_saved_it(file):
+    path = file("t.csv", f"lemma,form,tag\n\t=ka,\t=kalar,{TAG}\n\t-ta,\t-talar,{TAG}\n")
+    assert [row.form for row in read_table(path).rows] == ["=kalar", "-talar"]
+
+
 def test_a_tagged_csv_cell_is_never_a_formula(file, tmp_path):
     corpus = read_corpus(file("in", " ".join(WORDS)), format="tokenized")
     write_tagged(corpus, [["X"] * len(WORDS)], tmp_path / "out.csv")
