@@ -3,12 +3,13 @@
 import collections
 import dataclasses
 import itertools
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
-from debias.corpus import Corpus
-from debias.tags import UNLABELLED, spelt_like
-from debias.tokenizer import standardize
+from debias.data.corpus import Corpus
+from debias.data.tags import UNLABELLED, spelt_like
+from debias.data.tokenizer import standardize
 from med_jax.core.errors import UserError, error_at
+from med_jax.core.reports.text_tables import text_table
 
 _CONFUSIONS_SHOWN = 10
 
@@ -118,26 +119,21 @@ def evaluate(gold: Corpus, predictions: Corpus, training: Corpus | None = None) 
 
 
 def format_report(evaluation: Evaluation, *, by_tag: bool) -> list[str]:
-    def cells(*values: float | None) -> str:
-        return "".join(f"{'-':>10}" if value is None else f"{value:10.2f}" for value in values)
+    def table(headings: list[str], rows: Iterable[Sequence[object]]) -> list[str]:
+        return text_table(headings, rows, floatfmt=".2f")
 
     groups = {"all": evaluation, "known": evaluation.known, "unknown": evaluation.unknown}
-    overall = [
-        "  accuracy    count  words",
-        *(f"{cells(g.accuracy)}{g.count:9d}  {name}" for name, g in groups.items() if g),
-    ]
-    details = [
-        "",
-        " precision    recall        F1    count  tag",
-        *(
-            f"{cells(s.precision, s.recall, s.f1)}{s.count:9d}  {tag}"
-            for tag, s in evaluation.by_tag.items()
-        ),
-        "",
-        "     count  gold tag, tagged as",
-        *(
-            f"{c.count:10d}  {c.gold}, {c.predicted}"
-            for c in evaluation.confusions[:_CONFUSIONS_SHOWN]
-        ),
-    ]
-    return overall + details if by_tag else overall
+    lines = table(
+        ["accuracy", "count", "words"],
+        ([g.accuracy, g.count, name] for name, g in groups.items() if g),
+    )
+    if by_tag:
+        scores = (
+            [s.precision, s.recall, s.f1, s.count, tag] for tag, s in evaluation.by_tag.items()
+        )
+        confusions = (
+            [c.count, f"{c.gold}, {c.predicted}"] for c in evaluation.confusions[:_CONFUSIONS_SHOWN]
+        )
+        lines += ["", *table(["precision", "recall", "F1", "count", "tag"], scores)]
+        lines += ["", *table(["count", "gold tag, tagged as"], confusions)]
+    return lines

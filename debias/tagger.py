@@ -9,19 +9,19 @@ from typing import Self
 import jax
 import numpy as np
 
-from debias.bias import BiasMatrix
-from debias.corpus import MAX_SENTENCE_LENGTH, Corpus, Sentences
-from debias.description import Description
+from debias.data.corpus import MAX_SENTENCE_LENGTH, Corpus, Sentences
 from debias.evaluation import Evaluation, score
-from debias.model import BiasedTagger, initial_weights, run_network
-from debias.streams import GAP, WordIds
-from med_jax.core import devices, ensemble
-from med_jax.core.checkpoints import load_weights
-from med_jax.core.ensemble import Tree
-from med_jax.core.errors import UserError
-from med_jax.core.paths import PathLike, local_path
-from med_jax.core.scripts import scripts_of
+from debias.features.word_ids import GAP, WordIds, with_gaps
+from debias.network.model import BiasedTagger, initial_weights, run_network
+from debias.reports.bias_matrix import BiasMatrix
+from debias.saved_model import SavedModel
+from med_jax.core.errors import UserError, option
+from med_jax.core.io.paths import PathLike, local_path
+from med_jax.core.runtime import devices, member_axis
+from med_jax.core.runtime.member_axis import Tree
+from med_jax.core.storage.checkpoints import load_weights
 from med_jax.core.values import as_text, describe, is_missing, items_of
+from med_jax.core.writing_systems import scripts_of
 
 # Sentences are packed into rows of this many positions; longer ones get longer rows.
 _ROW_LENGTH = 128
@@ -32,9 +32,9 @@ _SENTENCES_PER_RUN = 20_000
 _FLATTENING = 0.9
 
 
-def build_model(description: Description) -> BiasedTagger:
-    counts = description.features.count, len(description.tags), len(description.projected_tags)
-    return BiasedTagger(description.config, *counts)
+def build_model(saved: SavedModel) -> BiasedTagger:
+    counts = saved.features.count, len(saved.tags), len(saved.projected_tags)
+    return BiasedTagger(saved.config, *counts)
 
 
 @functools.partial(jax.jit, static_argnames="model")
@@ -47,7 +47,7 @@ def summed_probabilities(
         return jax.nn.softmax(run_network(model, member, features, is_word).tags)
 
     with jax.default_matmul_precision(model.config.precision):
-        return ensemble.over_members(probabilities, weights).sum(axis=0)
+        return member_axis.over_members(probabilities, weights).sum(axis=0)
 
 
 class Tagger:
@@ -58,27 +58,27 @@ class Tagger:
     [('El', 'DET'), ('perro', 'NOUN'), ('duerme', 'VERB'), ('.', 'PUNCT')]
     """
 
-    def __init__(self, description: Description, weights: Tree) -> None:
-        self.description, self.weights = description, weights
-        self.tags = sorted(set(description.output_tags))
+    def __init__(self, saved: SavedModel, weights: Tree) -> None:
+        self.saved, self.weights = saved, weights
+        self.tags = sorted(set(saved.output_tags))
         # [G, tags]: averages over the members, and adds up the tags that are given as one.
-        merges = np.equal.outer(np.array(description.output_tags), np.array(self.tags))
-        self._to_output = merges.astype(np.float32) / description.config.ensemble_size
-        self._model = build_model(description)
+        merges = np.equal.outer(np.array(saved.output_tags), np.array(self.tags))
+        self._to_output = merges.astype(np.float32) / saved.config.ensemble_size
+        self._model = build_model(saved)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return type(self), (self.description, self.weights)
+        return type(self), (self.saved, self.weights)
 
     @classmethod
     def load(cls, model_dir: PathLike) -> Self:
         folder = local_path(model_dir)
-        return cls.restore(folder, Description.read(folder))
+        return cls.restore(folder, SavedModel.read(folder))
 
     @classmethod
-    def restore(cls, folder: Path, description: Description) -> Self:
-        """As `load`, for a caller that has read the description already."""
-        initialize = functools.partial(initial_weights, build_model(description))
-        return cls(description, load_weights(folder, initialize, description.config))
+    def restore(cls, folder: Path, saved: SavedModel) -> Self:
+        """As `load`, for a caller that has read the saved already."""
+        initialize = functools.partial(initial_weights, build_model(saved))
+        return cls(saved, load_weights(folder, initialize, saved.config))
 
     def tag(self, sentence: str | Sequence[str]) -> list[tuple[str, str]]:
         """(word, tag) pairs for one sentence, given as raw text or as a list of words."""
@@ -112,19 +112,20 @@ class Tagger:
         return score(gold, self.tag_batch(gold.words))
 
     def bias_matrix(self) -> BiasMatrix:
-        if not self.description.projected_tags:
-            raise UserError("This model has no A: it takes --projected and --method=debias.")
+        if not self.saved.projected_tags:
+            needs = f"{option('projected', python='projection')} and {option('method', 'debias')}"
+            raise UserError(f"This model has no A: it takes {needs}.")
         values = self.weights["bias"].mean(axis=0)
-        return BiasMatrix(self.description.tags, self.description.projected_tags, values)
+        return BiasMatrix(self.saved.tags, self.saved.projected_tags, values)
 
     @functools.cached_property
-    def _replicas(self) -> list[list[tuple[ensemble.Group, Tree]]]:
+    def _replicas(self) -> list[list[tuple[member_axis.Group, Tree]]]:
         """Made on first use: an error while a pool's worker unpickles would hang the pool."""
-        return ensemble.replicas(self.weights)
+        return member_axis.replicas(self.weights)
 
     @functools.cached_property
     def _scripts(self) -> set[str]:
-        return scripts_of("".join(self.description.features.known[0]))
+        return scripts_of("".join(self.saved.features.known[0]))
 
     def _is_foreign(self, word: str) -> bool:
         scripts = scripts_of(filter(str.isalpha, word))
@@ -133,7 +134,7 @@ class Tagger:
     def _words(self, sentence: object) -> Sequence[str]:
         """A missing sentence, such as None or NaN, has no words."""
         if isinstance(sentence, str) or is_missing(sentence):
-            return self.description.tokenizer.tokenize(as_text(sentence, "a sentence"))
+            return self.saved.tokenizer.tokenize(as_text(sentence, "a sentence"))
         if isinstance(sentence, Set):
             raise UserError(f"Expected a list of words, not {describe(sentence)}.")
         words = sentence if isinstance(sentence, list) else list(items_of(sentence, "words"))
@@ -158,8 +159,8 @@ class Tagger:
     def _word_probabilities(self, sentences: Sentences) -> np.ndarray:
         devices.claim_process()
         word_ids = WordIds()
-        stream = word_ids.stream(sentences)
-        features = self.description.features.encode(word_ids.words)
+        stream = word_ids.extend(with_gaps(sentences))
+        features = self.saved.features.encode(word_ids.words)
         result = np.zeros((len(stream), len(self.tags)), np.float32)
 
         def tag_rows(job: tuple[np.ndarray, Sequence[tuple[object, Tree]]]) -> None:
@@ -171,7 +172,7 @@ class Tagger:
 
         positions = _CPU_POSITIONS if devices.on_cpu() else _ACCELERATOR_POSITIONS
         batches = pack([len(words) for words in sentences], positions)
-        list(ensemble.parallel_map(tag_rows, zip(batches, itertools.cycle(self._replicas))))
+        list(member_axis.parallel_map(tag_rows, zip(batches, itertools.cycle(self._replicas))))
         return result[stream != GAP]
 
 

@@ -11,18 +11,18 @@ from pathlib import Path
 import benchmark_med
 import jax
 import numpy as np
-from timing import seconds
+from lib.timing import seconds
 
 import debias
 import med_jax
-from debias import training as tagger_training
-from med_jax import training
-from med_jax.core import devices, ensemble
-from med_jax.core.commands import Command, run_script
+from debias.training import task as tagger_training
+from med_jax.core.cli.commands import Command, run_script
+from med_jax.core.runtime import devices, member_axis
 from med_jax.core.settings import INPUT, PRECISIONS, required, setting
-from med_jax.core.trainer import Task, draw_turn
-from med_jax.core.update import build_train_steps
-from med_jax.description import Description
+from med_jax.core.training.members import Task, draw_turn
+from med_jax.core.training.step import build_train_steps
+from med_jax.saved_model import SavedModel
+from med_jax.training.task import build_task
 
 ROOT = Path(__file__).parents[1]
 PARITY_STEPS, PARITY_TOLERANCE = 10, 1e-3
@@ -38,10 +38,10 @@ class Options(benchmark_med.Options):
 
 def loss_gap(task: Task) -> float:
     """The largest relative difference between the first losses here and on the CPU."""
-    state = ensemble.stack([jax.jit(task.initial_state)(member) for member in range(2)])
+    state = member_axis.stack([jax.jit(task.initial_state)(member) for member in range(2)])
     feed, losses = task.feed(), []
     for device in (jax.local_devices()[0], jax.local_devices(backend="cpu")[0]):
-        group = ensemble.Group((0, 1), (device,))
+        group = member_axis.Group((0, 1), (device,))
         steps = build_train_steps(task.loss, feed, task.settings, group)
         turn = draw_turn(feed, group, range(PARITY_STEPS), PARITY_STEPS)
         losses.append(np.asarray(steps(feed.tables, group.take(state), turn)[1]))
@@ -52,10 +52,10 @@ def check_training(table: med_jax.Table) -> None:
     gold = debias.read_corpus(ROOT / "launch" / "samples" / "spanish-gold.txt")
     projection = debias.Projection.read(ROOT / "tests" / "stored" / "projection-1.jsonl")
     for preset in ("default", "paper"):
-        description = Description.of(table.examples()[:200], table.layout, med_jax.PRESETS[preset])
+        saved = SavedModel.of(table.examples()[:200], table.layout, med_jax.PRESETS[preset])
         prepared = tagger_training.prepare(gold, debias.PRESETS[preset], projection)
         tasks = {
-            "MED": training.build_task(description),
+            "MED": build_task(saved),
             "debias": tagger_training.build_task(*prepared),
         }
         for name, task in tasks.items():

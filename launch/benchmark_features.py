@@ -15,18 +15,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmark_poet import repeated, spoiled
-from timing import report_latency, run_timed, seconds
+from lib.timing import report_latency, run_timed, seconds
 
 import debias
 import med_jax
 import poet
-from debias import checking as text_checking
-from med_jax import checking
-from med_jax.core import devices, files
-from med_jax.core.commands import Command, run_script
-from med_jax.core.compilation_cache import enable_compilation_cache
+from debias.reports.check import check_text
+from med_jax.core.cli.commands import Command, run_script
+from med_jax.core.io import files
+from med_jax.core.io.text import read_lines
+from med_jax.core.runtime import devices
+from med_jax.core.runtime.compilation_cache import enable_compilation_cache
 from med_jax.core.settings import INPUT, Settings, required
-from med_jax.core.text import read_lines
+from med_jax.reports.check import check_table
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -100,7 +101,7 @@ def inflection_cases(options: Options, folder: Path, scale: int) -> Iterator[Cas
     tables = list(map(med_jax.read_table, (gold, guesses)))
     command = med("evaluate", gold=gold, predictions=guesses)
     yield Case("med-jax evaluate", size, command, lambda: med_jax.evaluate(*tables))
-    yield Case("med-jax check", size, med("check", input=gold), lambda: checking.check(tables[0]))
+    yield Case("med-jax check", size, med("check", input=gold), lambda: check_table(tables[0]))
 
 
 def tagging_cases(options: Options, folder: Path, scale: int) -> Iterator[Case]:
@@ -120,14 +121,14 @@ def tagging_cases(options: Options, folder: Path, scale: int) -> Iterator[Case]:
 
     model, text, once = folder / "tagger10", folder / "text", debias.read_corpus(options.text)
     copies = scale * -(-100_000 // sum(map(len, once.words)))
-    files.write_lines(text, [once.text.content] * copies)
+    files.write_lines(text, read_lines(options.text) * copies)
     tagger, corpus = debias.Tagger.load(model), debias.read_corpus(text)
     size, output = f"{sum(map(len, corpus.words)):,} words", folder / "output"
     command = deb("tag", model_dir=model, input=text, output=output)
     yield Case("tag", size, command, lambda: tagger.tag_batch(corpus.words))
     command = deb("evaluate", gold=text, predictions=output)
     yield Case("debias evaluate", size, command, lambda: debias.evaluate(corpus, corpus))
-    yield Case("debias check", size, deb("check", input=text), lambda: text_checking.check(corpus))
+    yield Case("debias check", size, deb("check", input=text), lambda: check_text(corpus))
 
 
 def measure(case: Case) -> str:

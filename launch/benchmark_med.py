@@ -14,18 +14,20 @@ import venv
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from timing import print_heading, report, report_latency, run_timed, seconds
+from lib.timing import print_heading, report, report_latency, run_timed, seconds
 
 from med_jax import PRESETS, Inflector, Table, UserError, read_table
-from med_jax.core import devices, files
-from med_jax.core.checkpoints import Checkpoints
-from med_jax.core.commands import Command, run_script
-from med_jax.core.folder import claim
+from med_jax.core.cli.commands import Command, run_script
+from med_jax.core.io import files
+from med_jax.core.runtime import devices
 from med_jax.core.settings import INPUT, Settings, required, setting
-from med_jax.core.trainer import Trainer
-from med_jax.description import Description
-from med_jax.examples import Example
-from med_jax.training import build_task
+from med_jax.core.storage.checkpoints import Checkpoints
+from med_jax.core.storage.folder import claim
+from med_jax.core.training.members import Trainer
+from med_jax.data.examples import Example
+from med_jax.formats.long_table import LongTable
+from med_jax.saved_model import SavedModel
+from med_jax.training.task import build_task
 from poet.tags import subtags
 
 logger = logging.getLogger("med_jax.benchmark")
@@ -118,9 +120,9 @@ def time_first_answers(python: Path, folder: Path, models: dict[str, Path], roun
 
 
 def store(inflector: Inflector, folder: Path) -> Path:
-    stored, extras = inflector.description.to_store()
-    with claim(folder, stored, inflector.description.config, extras):
-        steps = inflector.description.config.steps or 0
+    stored, extras = inflector.saved.to_store()
+    with claim(folder, stored, inflector.saved.config, extras):
+        steps = inflector.saved.config.steps or 0
         Checkpoints(folder, writable=True).save(steps, {"weights": inflector.weights})
     return folder
 
@@ -137,8 +139,8 @@ def compare(options: Options, folder: Path) -> None:
     queries = [word.query for word in words]
     config = PRESETS["paper"]
     members = config.ensemble_size
-    description = Description.of(examples, table.layout, config)
-    task = build_task(description)
+    saved = SavedModel.of(examples, table.layout, config)
+    task = build_task(saved)
     python = install_peer(Path(options.peer_env))
     epoch = -(-len(examples) // config.batch_size)
 
@@ -150,13 +152,13 @@ def compare(options: Options, folder: Path) -> None:
 
     for name, rows in {"train": examples, "predict": words, "one": words[:1]}.items():
         files.write_lines(folder / f"{name}.tsv", map(peer_line, rows))
-    Table.of(words[:1]).write(folder / "one", [[]])
+    LongTable.file_of(Table.of(words[:1])).write(folder / "one", [[]])
     with peer(python, folder) as peer_rate:
         logger.info("Training: an epoch to warm up, then %d in turn with Yoyodyne.", options.rounds)
         trainer = Trainer(task)
         training = [(train_epoch(n), peer_rate("train")) for n in range(1 + options.rounds)]
         logger.info("Predicting likewise.")
-        inflector = Inflector(description, trainer.state().weights)
+        inflector = Inflector(saved, trainer.state().weights)
         trained = Inflector.load(options.model_dir) if options.model_dir else None
         prediction, whole = [], []
         for _ in range(1 + options.rounds):

@@ -8,11 +8,11 @@ import itertools
 import random
 from collections.abc import Callable, Sequence
 
-from timing import seconds
+from lib.timing import seconds
 
 import poet
 from med_jax import read_table
-from med_jax.core.commands import Command, run_script
+from med_jax.core.cli.commands import Command, run_script
 from med_jax.core.settings import INPUT, Settings, required, setting
 
 Row = tuple[str, str, str, str]

@@ -11,11 +11,11 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from timing import print_heading, report, seconds
+from lib.timing import print_heading, report, seconds
 from ufal import udpipe
 
 import debias
-from med_jax.core.commands import Command, run_script
+from med_jax.core.cli.commands import Command, run_script
 from med_jax.core.settings import INPUT, Settings, required, setting
 
 
@@ -36,8 +36,8 @@ def peer_sentence(words: list[str], tags: list[str] | None = None) -> Any:
 
 def train_peer(gold: str, path: Path) -> None:
     sentences = udpipe.Sentences()
-    for words, tags, _ in debias.read_corpus(gold).sentences:
-        sentences.push_back(peer_sentence(words, tags))
+    for sentence in debias.read_corpus(gold).sentences:
+        sentences.push_back(peer_sentence(sentence.words, sentence.tags))
     # One tag for each word and nothing else, which is all that we give.
     only_tags = ";".join(
         f"{verb}_{x}=0" for verb in ("use", "provide") for x in ("lemma", "xpostag", "feats")
@@ -57,10 +57,10 @@ def peer_rate(path: Path, text: list[list[str]]) -> float:
 
 def benchmark(options: Options) -> None:
     """Print the words per second of our whole ensemble and of one UDPipe process per core."""
-    from med_jax.core import devices
+    from med_jax.core.runtime import devices
 
     tagger, cores = debias.Tagger.load(options.model_dir), devices.core_count()
-    text = debias.read_corpus(options.input, tokenizer=tagger.description.tokenizer).words
+    text = debias.read_corpus(options.input, tokenizer=tagger.saved.tokenizer).words
     count = sum(map(len, text))
     with (
         tempfile.TemporaryDirectory() as folder,

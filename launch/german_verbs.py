@@ -11,16 +11,17 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from published import CELEX, show_table
-from verb_folds import PAIRS, Fold, celex_fold, stand_in_folds
+from lib.published import CELEX, show_table
+from lib.verb_folds import PAIRS, Fold, celex_fold, stand_in_folds
 
 import med_jax
-from med_jax.core import files
-from med_jax.core.commands import Command, run_script
-from med_jax.core.folder import fingerprint
-from med_jax.core.jobs import Figures, Job, JobOptions, run_jobs
+from med_jax.core.cli.commands import Command, run_script
+from med_jax.core.io import files
+from med_jax.core.reports.text_tables import markdown_table, mean_of
+from med_jax.core.runtime.jobs import Figures, Job, JobOptions, run_jobs
 from med_jax.core.settings import INPUT, setting
-from med_jax.core.summaries import markdown_table, mean_of
+from med_jax.core.storage.folder import fingerprint
+from med_jax.inference.scoring import score_answers
 
 FULL = 500
 SIZES = (32, 63, 125, 250, FULL)
@@ -72,10 +73,10 @@ def train_and_score(data: Fold, model: Model, folder: Path, config: med_jax.Conf
     plain = med_jax.train(med_jax.Table.of(examples), folder, config)
     inflectors = {
         "": plain,
-        "+POET": med_jax.Inflector(plain.description, plain.weights, poet=True),
+        "+POET": med_jax.Inflector(plain.saved, plain.weights, poet=True),
     }
     return {
-        pair + suffix: inflector.score(data["test"][pair]).accuracy
+        pair + suffix: score_answers(inflector.predictor, data["test"][pair]).accuracy
         for suffix, inflector in inflectors.items()
         for pair in sizes
     }

@@ -4,11 +4,11 @@ python launch/reinflection_2016.py --flagfile=launch/flags/sigmorphon2016.flags 
     --data_dir=data/sigmorphon2016 --work_dir=runs/paper
 """
 
-from published import REINFLECTION, show_table
+from lib.published import REINFLECTION, show_table
 
 from med_jax import PRESETS, Config
-from med_jax.cli.languages import LanguagesOptions, run_languages
-from med_jax.core.commands import Command, run_script
+from med_jax.core.cli.commands import Command, run_script
+from med_jax.training.languages import LanguagesOptions, run_languages
 
 ROWS = {
     "Members, mean": "dev, members",

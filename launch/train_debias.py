@@ -14,16 +14,16 @@ from collections.abc import Callable
 from pathlib import Path
 
 import filelock
-from published import TAGGING, show_table
+from lib.published import TAGGING, show_table
 
 import debias
-from debias.cli.run import RunOptions, make_projection, train_source_model
-from med_jax.core import files
-from med_jax.core.commands import Command, run_script
+from debias.pipeline.run import RunOptions, make_projection, train_source_model
+from med_jax.core.cli.commands import Command, run_script
 from med_jax.core.errors import UserError
-from med_jax.core.folder import fingerprint
-from med_jax.core.jobs import Figures, Job, JobOptions, run_jobs
+from med_jax.core.io import files
+from med_jax.core.runtime.jobs import Figures, Job, JobOptions, run_jobs
 from med_jax.core.settings import INPUT, required, setting
+from med_jax.core.storage.folder import fingerprint
 
 ROWS = {"annotated": "Annotated", "projected": "Projected", "union": "Ann+Proj", "debias": "Debias"}
 NOTE = "The paper's rows are on other corpora, and not comparable with ours."

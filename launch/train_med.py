@@ -9,13 +9,14 @@ import json
 from pathlib import Path
 
 import med_jax
-from med_jax.cli.train import TrainOptions
-from med_jax.core import hosts
-from med_jax.core.commands import Command, run_script
-from med_jax.core.compilation_cache import enable_compilation_cache
-from med_jax.core.paths import plain_or_gzipped
+from med_jax.core.cli.commands import Command, run_script
+from med_jax.core.io.paths import plain_or_gzipped
+from med_jax.core.runtime import hosts
+from med_jax.core.runtime.compilation_cache import enable_compilation_cache
 from med_jax.core.settings import INPUT, setting
-from med_jax.screening import screen
+from med_jax.data.shortfalls import warn_of_unknown_subtags
+from med_jax.formats.reading import load_table
+from med_jax.pipeline import TrainOptions
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -31,9 +32,11 @@ class Options(TrainOptions):
 
 def experiment(options: Options, config: med_jax.Config) -> None:
     """Train or resume an ensemble, then print its scores on dev and test as JSON."""
-    training = [options.read(options.locate(name)) for name in options.train]
+    training = [load_table(options.locate(name), options) for name in options.train]
     names = {"dev": options.dev, "test": options.test}
-    tables = {part: options.read(options.locate(name)) for part, name in names.items() if name}
+    tables = {
+        part: load_table(options.locate(name), options) for part, name in names.items() if name
+    }
     held_out = {part: table.examples() for part, table in tables.items()}
     hosts.join(options)
     enable_compilation_cache()
@@ -42,7 +45,7 @@ def experiment(options: Options, config: med_jax.Config) -> None:
         return
     results = {}
     for part, examples in held_out.items():
-        screen(tables[part].queries, inflector.description.symbols)
+        warn_of_unknown_subtags(tables[part].queries, inflector.saved.tagset)
         scores = inflector.score(examples)
         results[part] = _overall(scores) | {"seen": scores.seen and _overall(scores.seen)}
     print(json.dumps(results))

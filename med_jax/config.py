@@ -97,7 +97,7 @@ class Search:
     count: int = 1
     beam_size: int | None = None
     batch_size: int | None = None
-    rated: bool = True  # if not, scores that the choice does not need are left out
+    with_probabilities: bool = True  # if not, scores that the choice does not need are left out
 
     def __post_init__(self) -> None:
         sizes = [self.count, *(n for n in (self.beam_size, self.batch_size) if n is not None)]

@@ -10,16 +10,25 @@ from typing import NamedTuple
 from rapidfuzz.distance import Levenshtein
 
 from med_jax.core.errors import UserError, counted, listed
-from med_jax.examples import Answer, Example, Query
-from med_jax.spelling import compose
-from med_jax.tables import Table
-from med_jax.tag_spelling import count_tags
-from med_jax.tagset import Identity, Tagset
+from med_jax.core.reports.text_tables import text_table
+from med_jax.data.examples import Answer, Example, Query
+from med_jax.data.spelling import compose
+from med_jax.data.table import Table
+from med_jax.data.tag_spelling import case_variants
+from med_jax.data.tagset import Identity, Tagset
 
 logger = logging.getLogger(__name__)
 
 CONFIDENT_SHARE = 0.8
 _CALIBRATION_BINS = 10
+# The heading of each field of `Scores`.
+_COLUMNS = {
+    "accuracy": "accuracy",
+    "levenshtein": "levenshtein",
+    "normalized": "normalized_levenshtein",
+    "MRR": "mean_reciprocal_rank",
+    "count": "count",
+}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -93,7 +102,10 @@ class _Gold:
     """The right forms of each query, and each row's key to them."""
 
     def __init__(self, examples: Sequence[Example]) -> None:
-        self.examples, self.identity = examples, Tagset.of(examples, count_tags(examples)).identity
+        self.examples, self.identity = (
+            examples,
+            Tagset.of(examples, case_variants(examples)).identity,
+        )
         self.keys = [self.identity(example.query) for example in examples]
         self.forms: dict[Identity, list[str]] = {}
         for key, example in zip(self.keys, examples, strict=True):
@@ -141,12 +153,14 @@ def _score(gold: _Gold, answers: Mapping[Identity, Sequence[Answer]]) -> Evaluat
     by_tag = collections.defaultdict(list)
     for identity, example in zip(identities, gold.examples, strict=True):
         by_tag[example.query.tag].append(judged[identity])
-    rated = [
+    with_probabilities = [
         (chance, judged[identity].percent_right)
         for identity in identities
         if (found := answers.get(identity)) and (chance := found[0].probability) is not None
     ]
-    calibration_error, confident_accuracy = _judge_confidence(rated) if rated else (None, None)
+    calibration_error, confident_accuracy = (
+        _judge_confidence(with_probabilities) if with_probabilities else (None, None)
+    )
     return Evaluation(
         **vars(_mean([judged[identity] for identity in identities])),
         missing=sum(not answers.get(identity) for identity in identities),
@@ -198,10 +212,8 @@ def format_report(evaluation: Evaluation, *, by_tag: bool) -> list[str]:
             f"Calibration error: {evaluation.calibration_error:.2f} points. Accuracy of the most "
             f"confident {CONFIDENT_SHARE:.0%}: {evaluation.confident_accuracy:.2f}.",
         ]
-    table = ["accuracy  levenshtein  normalized     MRR    count  tag"] + [
-        f"{s.accuracy:8.2f}  {s.levenshtein:11.3f}  {s.normalized_levenshtein:10.3f}  "
-        f"{s.mean_reciprocal_rank:6.3f}  {s.count:7d}  {tag}"
-        for tag, s in rows
-        if tag
-    ]
-    return table + confidence
+    cells = ([*map(vars(s).get, _COLUMNS.values()), tag] for tag, s in rows if tag)
+    return (
+        text_table([*_COLUMNS, "tag"], cells, floatfmt=(".2f", ".3f", ".3f", ".3f", "", ""))
+        + confidence
+    )

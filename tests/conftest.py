@@ -1,7 +1,6 @@
 import os
 import subprocess
 import sys
-from pathlib import Path
 from types import SimpleNamespace
 
 import jax
@@ -9,12 +8,13 @@ import pytest
 
 import debias.cli
 import med_jax.cli
-from med_jax.core.commands import run_program
-from tests.helpers import toy_rows, write_rows
+from med_jax.core.cli.commands import run_program
+from tests.helpers import ROOT, toy_rows, write_rows
 
-ROOT = Path(__file__).parents[1]
-
-jax.config.update("jax_numpy_rank_promotion", "raise")
+# Here, and in the commands that the tests start.
+for name, value in {"rank": "raise", "dtype": "strict"}.items():
+    jax.config.update(f"jax_numpy_{name}_promotion", value)
+    os.environ[f"JAX_NUMPY_{name.upper()}_PROMOTION"] = value
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -12,14 +12,14 @@ import openpyxl
 import pytest
 
 from med_jax import PRESETS
-from med_jax.coding import Batch, Inputs
-from med_jax.core.ragged import Ragged
-from med_jax.encoder import Sizes
-from med_jax.model import Med, initial_weights
-from med_jax.symbols import END, START
+from med_jax.core.arrays.ragged import Ragged
+from med_jax.network.inputs import END, START, Batch, Inputs, Sizes
+from med_jax.network.letter_decoder import LetterDecoder
+from med_jax.network.model import Med, initial_weights
 
-STORED = Path(__file__).with_name("stored") / "1"
-SAMPLES = Path(__file__).parents[1] / "launch" / "samples"
+ROOT = Path(__file__).parents[1]
+STORED, FIXTURES = ROOT / "tests" / "stored" / "1", ROOT / "tests" / "fixtures"
+SAMPLES = ROOT / "launch" / "samples"
 # Flags for a run that only has to finish.
 BRIEF = {"steps": 4, "ensemble_size": 1, "hidden_size": 4, "embedding_size": 4}
 
@@ -29,14 +29,14 @@ TINY = dataclasses.replace(
 
 # The real command, but for saving at every report, so that a good part of a run is spent saving.
 EAGER = (
-    "import sys, runpy; from med_jax.core import loop;"
+    "import sys, runpy; from med_jax.core.training import loop;"
     "loop._SECONDS_PER_SAVE, loop._STEPS_PER_REPORT = 0, 20;"
     "runpy.run_module(sys.argv.pop(1), run_name='__main__')"
 )
 
 
 def tiny_model(config=TINY):
-    return Med(config, Sizes(11, 6))
+    return Med(config, Sizes(11, 6), LetterDecoder)
 
 
 def random_weights(model, seed=0, scale=0.6, initialize=initial_weights):

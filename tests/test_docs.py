@@ -13,8 +13,8 @@ import pytest
 
 import debias.cli
 import med_jax.cli
+from tests.helpers import ROOT
 
-ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 PROGRAMS = {"med-jax": med_jax.cli.COMMANDS, "debias": debias.cli.COMMANDS}
 # These install, or need the public data. Their flags are checked instead.

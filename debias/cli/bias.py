@@ -2,11 +2,11 @@
 
 import dataclasses
 
-from med_jax.core import files
-from med_jax.core.grid import Grid
-from med_jax.core.paths import STANDARD_STREAM, check_outputs, extension, require_format
+from med_jax.core.io import files
+from med_jax.core.io.grid import Grid
+from med_jax.core.io.paths import STANDARD_STREAM, check_outputs, extension, require_format
+from med_jax.core.io.row_files import TABLE_FORMATS, row_writer
 from med_jax.core.settings import INPUT, OUTPUT, Settings, required, setting
-from med_jax.core.spreadsheets import TABLE_FORMATS, row_writer
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

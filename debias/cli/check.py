@@ -2,11 +2,10 @@
 
 import dataclasses
 
-from debias import checking
-from debias.cli.options import CorpusOptions
-from debias.streaming import read_pieces
-from med_jax.core.files import MAX_BYTES
-from med_jax.core.pieces import Cutting
+from debias.formats.reading import CorpusOptions, open_corpus
+from debias.reports.check import check_text
+from med_jax.core.io.chunks import Chunking
+from med_jax.core.io.files import MAX_BYTES
 from med_jax.core.settings import INPUT, required, setting
 
 
@@ -18,7 +17,7 @@ class CheckOptions(CorpusOptions):
 
 
 def check(options: CheckOptions) -> None:
-    """Show how a text is read, and list its likely slips."""
+    """Show how a text is read, and list its likely mistakes."""
     dev = options.read(options.dev) if options.dev else None
-    head, pieces = read_pieces(options.input, options.reader(), Cutting(most_bytes=MAX_BYTES))
-    checking.check(head, pieces, dev).show(as_json=options.json)
+    reader = open_corpus(options.input, options.guide(), Chunking(most_bytes=MAX_BYTES))
+    check_text(reader.head, reader, dev).show(as_json=options.json)

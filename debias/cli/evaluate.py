@@ -4,9 +4,10 @@ import dataclasses
 import json
 
 from debias import evaluation
-from debias.cli.options import CorpusOptions
-from med_jax.core import files
-from med_jax.core.paths import STANDARD_STREAM
+from debias.data.corpus import Corpus
+from debias.formats.reading import CorpusOptions
+from med_jax.core.io import files
+from med_jax.core.io.paths import STANDARD_STREAM
 from med_jax.core.settings import INPUT, required, setting
 
 
@@ -31,7 +32,9 @@ def evaluate(options: EvaluateOptions) -> None:
     gold, predictions = map(options.read_tagged, (options.gold, options.predictions))
     if tag_map := options.read_map(options.tag_map):
         gold, predictions = tag_map.apply(gold), tag_map.apply(predictions)
-    training = options.read_all_tagged(options.train) if options.train else None
+    training = (
+        Corpus.joined(list(map(options.read_tagged, options.train))) if options.train else None
+    )
     result = evaluation.evaluate(gold, predictions, training)
     if options.json:
         lines = [json.dumps(dataclasses.asdict(result), ensure_ascii=False)]

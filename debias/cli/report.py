@@ -4,12 +4,12 @@ import dataclasses
 import logging
 from pathlib import Path
 
-from debias.cli.options import CorpusOptions
-from debias.description import Description
-from debias.tags import spelt_like
+from debias.data.tags import spelt_like
+from debias.formats.reading import CorpusOptions, load_corpus
+from debias.saved_model import SavedModel
 from med_jax.core.errors import listed
-from med_jax.core.pages import PAGE_FORMATS, write_page
-from med_jax.core.paths import check_outputs, require_format
+from med_jax.core.io.paths import check_outputs, require_format
+from med_jax.core.reports.pages import PAGE_FORMATS
 from med_jax.core.settings import INPUT, OUTPUT, required, setting
 
 logger = logging.getLogger(__name__)
@@ -28,17 +28,17 @@ class ReportOptions(CorpusOptions):
 def report(options: ReportOptions) -> None:
     """Write one web page of what a tagger has learned, and where it fails."""
     folder, gold = Path(options.model_dir), None
-    description = Description.read(folder)
+    saved = SavedModel.read(folder)
     check_outputs([options.output], [options.gold, options.tag_map, folder])
     require_format(options.output, PAGE_FORMATS)
     if options.gold:
-        gold = options.reader(description.tag_column).read(options.gold)
+        gold = load_corpus(options.gold, options.guide(saved.tag_column))
         gold.require_tags()
         if tag_map := options.read_map(options.tag_map):
             gold = tag_map.apply(gold)
         elif unknown := gold.tagset - {
-            *description.output_tags,
-            *spelt_like(gold.tagset, description.output_tags),
+            *saved.output_tags,
+            *spelt_like(gold.tagset, saved.output_tags),
         }:
             logger.warning(
                 "The model never gives the tags %s of %s. If it was trained with --tag_map, give "
@@ -46,10 +46,9 @@ def report(options: ReportOptions) -> None:
                 *(listed(sorted(unknown)), gold.path),
             )
 
-    from debias.report import sections
+    from debias.reports.page import write_report
     from debias.tagger import Tagger
-    from med_jax.core.compilation_cache import enable_compilation_cache
+    from med_jax.core.runtime.compilation_cache import enable_compilation_cache
 
     enable_compilation_cache()
-    content = sections(Tagger.restore(folder, description), folder, gold)
-    write_page(options.output, f"The tagger {folder.resolve().name}", content)
+    write_report(Tagger.restore(folder, saved), folder, gold, options.output)

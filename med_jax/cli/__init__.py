@@ -5,7 +5,6 @@ import sys
 from med_jax.cli import (
     check,
     correct,
-    download,
     evaluate,
     languages,
     paradigm,
@@ -15,8 +14,10 @@ from med_jax.cli import (
     train,
 )
 from med_jax.config import PRESETS
-from med_jax.core.commands import Command, run_program
-from med_jax.core.downloads import DownloadOptions
+from med_jax.core.cli.commands import Command, run_program
+from med_jax.core.storage.downloads import DownloadOptions
+from med_jax.formats.public_data import download
+from med_jax.training.languages import LanguagesOptions
 
 COMMANDS = {
     "check": Command(check.check, check.CheckOptions, positional="input"),
@@ -24,11 +25,11 @@ COMMANDS = {
     "predict": Command(predict.predict, predict.PredictOptions),
     "paradigm": Command(paradigm.paradigm, paradigm.ParadigmOptions, positional="lemma"),
     "evaluate": Command(evaluate.evaluate, evaluate.EvaluateOptions),
-    "languages": Command(languages.languages, languages.LanguagesOptions, PRESETS),
+    "languages": Command(languages.languages, LanguagesOptions, PRESETS),
     "correct": Command(correct.correct, correct.CorrectOptions),
     "propose": Command(propose.propose, propose.ProposeOptions),
     "report": Command(report.report, report.ReportOptions),
-    "download": Command(download.download, DownloadOptions, positional="sets"),
+    "download": Command(download, DownloadOptions, positional="sets"),
 }
 
 

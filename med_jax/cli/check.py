@@ -2,12 +2,12 @@
 
 import dataclasses
 
-from med_jax import checking
-from med_jax.cli.options import TableOptions
-from med_jax.core.files import MAX_BYTES
-from med_jax.core.pieces import Cutting
+from med_jax.core.io.chunks import Chunking
+from med_jax.core.io.files import MAX_BYTES
 from med_jax.core.settings import INPUT, required, setting
-from med_jax.tables.streaming import TableStream
+from med_jax.formats.base import TableOptions
+from med_jax.formats.reading import load_table, open_table
+from med_jax.reports.check import check_table
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -22,6 +22,6 @@ def check(options: CheckOptions) -> None:
 
     The exit status is 1 if a row cannot be used.
     """
-    dev = options.read(options.dev) if options.dev else None
-    pieces = TableStream(options.input, options.reader(), Cutting(most_bytes=MAX_BYTES))
-    checking.check(pieces.head, pieces, dev).show(as_json=options.json)
+    dev = load_table(options.dev, options) if options.dev else None
+    reader = open_table(options.input, options, chunking=Chunking(most_bytes=MAX_BYTES))
+    check_table(reader.head, reader, dev).show(as_json=options.json)

@@ -4,16 +4,17 @@ import dataclasses
 import logging
 
 from med_jax.cli.options import OutputOptions
-from med_jax.core import files
-from med_jax.core.errors import UserError, counted
-from med_jax.core.paths import check_outputs, require_format
+from med_jax.core.errors import counted
+from med_jax.core.io import files
+from med_jax.core.io.paths import check_outputs, require_format
+from med_jax.core.io.row_files import TABLE_FORMATS
 from med_jax.core.settings import INPUT, OUTPUT, required, setting
-from med_jax.core.spreadsheets import TABLE_FORMATS
+from med_jax.data.table import Row
+from med_jax.data.validation import training_examples
 from med_jax.evaluation import count_effects
-from med_jax.examples import Answer
-from med_jax.screening import find_obstacle, screen, training_examples
-from med_jax.tables import Row
-from med_jax.tree_model import TreeModel
+from med_jax.formats.reading import load_table
+from med_jax.inference.tree_model import TreeModel
+from med_jax.pipeline import correct_file
 from poet import Correction
 
 logger = logging.getLogger(__name__)
@@ -48,23 +49,10 @@ def correct(options: CorrectOptions) -> None:
     check_outputs([options.output, options.report], inputs)
     require_format(options.output, TABLE_FORMATS)
     require_format(options.report, [".txt"])
-    trees = TreeModel.from_examples(training_examples(list(map(options.read, options.train))))
-    table = options.read(options.predictions, trees.symbols.known_subtags)
-    gold = options.read(options.gold).examples() if options.gold else None
-    if not any(row.form for row in table.rows):
-        raise UserError(f"{table.path} has no forms to correct. `med-jax propose` fills them in.")
-    screen(table.queries, trees.symbols)
-
-    changes = {
-        row: fix
-        for row in table.rows
-        if row.form
-        and not find_obstacle(row.query, trees.symbols)
-        and (fix := trees.correct(row.query, row.form, options.seed))
-    }
-    answers = [[Answer(changes[row].form)] if row in changes else None for row in table.rows]
-    table.write(options.output, answers)
-
+    trees = TreeModel.of(training_examples([load_table(path, options) for path in options.train]))
+    table = load_table(options.predictions, options, trees.tagset.known_subtags)
+    gold = load_table(options.gold, options).examples() if options.gold else None
+    changes = correct_file(trees, table, options.output, options.seed)
     reasons = [_explain(row, fix) for row, fix in changes.items()]
     if options.report:
         files.write_lines(options.report, reasons)

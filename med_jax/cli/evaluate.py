@@ -4,10 +4,11 @@ import dataclasses
 import json
 
 from med_jax import evaluation
-from med_jax.cli.options import TableOptions
-from med_jax.core import files
-from med_jax.core.paths import STANDARD_STREAM
+from med_jax.core.io import files
+from med_jax.core.io.paths import STANDARD_STREAM
 from med_jax.core.settings import INPUT, required, setting
+from med_jax.formats.base import TableOptions
+from med_jax.formats.reading import load_table
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -22,7 +23,9 @@ class EvaluateOptions(TableOptions):
 
 def evaluate(options: EvaluateOptions) -> None:
     """Score predictions against the right forms."""
-    result = evaluation.evaluate(options.read(options.gold), options.read(options.predictions))
+    result = evaluation.evaluate(
+        load_table(options.gold, options), load_table(options.predictions, options)
+    )
     if options.json:
         lines = [json.dumps(dataclasses.asdict(result), ensure_ascii=False)]
     else:

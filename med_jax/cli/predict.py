@@ -5,12 +5,10 @@ import functools
 import logging
 from pathlib import Path
 
-from med_jax.cli.filling import Filling
 from med_jax.cli.options import AnswerOptions
 from med_jax.config import Search
 from med_jax.core.settings import INPUT, required, setting
-from med_jax.description import Description
-from med_jax.tables.layouts import PROBABILITY
+from med_jax.saved_model import SavedModel
 
 logger = logging.getLogger(__name__)
 
@@ -37,20 +35,28 @@ def predict(options: PredictOptions) -> None:
     replaced.
     """
     folder = Path(options.model_dir)
-    description = Description.read(folder)
+    saved = SavedModel.read(folder)
     options.check_output(options.input, folder)
     search = Search(options.nbest, options.beam_size, options.batch_size)
-    filling = Filling(options, description.symbols, search.words_per_run)
+    filling = options.filling(saved.tagset, search)
     head = filling.head
-    usually = options.nbest > 1 or (PROBABILITY in head.layout and not head.has_own_probabilities)
-    rated = usually if options.probabilities is None else options.probabilities
+    usually = options.nbest > 1 or head.format.expects_probabilities
+    with_probabilities = usually if options.probabilities is None else options.probabilities
 
-    from med_jax.core import devices
-    from med_jax.core.compilation_cache import enable_compilation_cache
+    from med_jax.core.runtime import devices
+    from med_jax.core.runtime.compilation_cache import enable_compilation_cache
     from med_jax.inflector import Inflector
 
     enable_compilation_cache()
-    inflector = Inflector.restore(folder, description, poet=options.poet)
+    predictor = Inflector.restore(folder, saved, poet=options.poet).predictor
     logger.info("Predicting (%s; columns %s).", devices.describe_devices(), ",".join(head.layout))
-    answer = functools.partial(inflector.answers, search=dataclasses.replace(search, rated=rated))
-    filling.run(answer, inflector.explain_silence, description.layout, rated=rated)
+    answer = functools.partial(
+        predictor.answers, search=dataclasses.replace(search, with_probabilities=with_probabilities)
+    )
+    filling.run(
+        options.output,
+        answer,
+        predictor.why_unanswered,
+        saved.layout,
+        with_probabilities=with_probabilities,
+    )

@@ -1,14 +1,15 @@
 """`med-jax propose`."""
 
 import dataclasses
+from collections.abc import Sequence
 
-from med_jax.cli.filling import Filling
 from med_jax.cli.options import AnswerOptions
 from med_jax.config import Search
 from med_jax.core.settings import INPUT, required
-from med_jax.examples import Answer, Query
-from med_jax.screening import find_obstacle, training_examples
-from med_jax.tree_model import TreeModel
+from med_jax.data.examples import Answer, Query
+from med_jax.data.validation import training_examples, why_unanswerable
+from med_jax.formats.reading import load_table
+from med_jax.inference.tree_model import TreeModel
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -19,16 +20,14 @@ class ProposeOptions(AnswerOptions):
 def propose(options: ProposeOptions) -> None:
     """Fill in the forms of a table from edit trees alone, with no training."""
     options.check_output(*options.train, options.input)
-    tables = list(map(options.read, options.train))
-    trees = TreeModel.from_examples(training_examples(tables))
-    filling = Filling(options, trees.symbols, Search(options.nbest).words_per_run)
+    tables = [load_table(path, options) for path in options.train]
+    trees = TreeModel.of(training_examples(tables))
 
-    def answer(query: Query) -> list[Answer]:
-        if find_obstacle(query, trees.symbols):
-            return []
-        return [Answer(proposal.form) for proposal in trees.propose(query, options.nbest)]
+    def inflect(queries: Sequence[Query]) -> list[list[Answer]]:
+        return [[Answer(p.form) for p in trees.propose(query, options.nbest)] for query in queries]
 
-    def explain_silence(query: Query) -> str:
-        return find_obstacle(query, trees.symbols) or "no edit tree fits the word"
+    def why_unanswered(query: Query) -> str:
+        return why_unanswerable(query, trees.tagset) or "no edit tree fits the word"
 
-    filling.run(lambda queries: list(map(answer, queries)), explain_silence, tables[0].layout)
+    filling = options.filling(trees.tagset, Search(options.nbest))
+    filling.run(options.output, inflect, why_unanswered, tables[0].layout)

@@ -3,11 +3,12 @@
 import dataclasses
 from pathlib import Path
 
-from med_jax.cli.options import TableOptions
-from med_jax.core.pages import PAGE_FORMATS, write_page
-from med_jax.core.paths import check_outputs, require_format
+from med_jax.core.io.paths import check_outputs, require_format
+from med_jax.core.reports.pages import PAGE_FORMATS
 from med_jax.core.settings import INPUT, OUTPUT, required, setting
-from med_jax.description import Description
+from med_jax.formats.base import TableOptions
+from med_jax.formats.reading import load_table
+from med_jax.saved_model import SavedModel
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -22,16 +23,15 @@ class ReportOptions(TableOptions):
 def report(options: ReportOptions) -> None:
     """Write one web page of what a model has learned, and where it fails."""
     folder = Path(options.model_dir)
-    description = Description.read(folder)
+    saved = SavedModel.read(folder)
     check_outputs([options.output], [options.gold, folder])
     require_format(options.output, PAGE_FORMATS)
-    known = description.symbols.known_subtags
-    gold = options.read(options.gold, known).examples() if options.gold else []
+    known = saved.tagset.known_subtags
+    gold = load_table(options.gold, options, known).examples() if options.gold else []
 
-    from med_jax.core.compilation_cache import enable_compilation_cache
+    from med_jax.core.runtime.compilation_cache import enable_compilation_cache
     from med_jax.inflector import Inflector
-    from med_jax.report import sections
+    from med_jax.reports.page import write_report
 
     enable_compilation_cache()
-    content = sections(Inflector.restore(folder, description), folder, gold)
-    write_page(options.output, f"The inflector {folder.resolve().name}", content)
+    write_report(Inflector.restore(folder, saved), folder, gold, options.output)

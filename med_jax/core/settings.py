@@ -6,7 +6,7 @@ import typing
 from collections.abc import Mapping
 from typing import Any, Self
 
-from med_jax.core.errors import UserError, listed
+from med_jax.core.errors import UserError, listed, option
 
 PRECISIONS = ("float32", "tensorfloat32", "bfloat16")
 
@@ -63,7 +63,7 @@ class Settings:
                 continue
             for item in value if can_repeat(field) else [value]:
                 if expected := _unmet_demand(field, item):
-                    raise UserError(f"--{field.name} must be {expected}, not {item!r}.")
+                    raise UserError(f"{option(field.name)} must be {expected}, not {item!r}.")
 
 
 def _unmet_demand(field: dataclasses.Field[Any], value: Any) -> str | None:

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from med_jax.edits.alphabet import COPY, DELETE, FIRST_LETTER, UNKNOWN
-from med_jax.symbols import END, START
+from med_jax.network.inputs import COPY, DELETE, END, FIRST_LETTER, START, UNKNOWN
 from tests.reference.med import gru, linear, log_softmax
 
 GATES = ("update", "reset", "candidate")

@@ -1,0 +1,24 @@
+"""Sentences as one array of word ids, with a gap after each."""
+
+import itertools
+from collections.abc import Iterable, Sequence
+
+from med_jax.core.arrays.vocabulary import Vocabulary
+
+GAP = 0
+
+
+class WordIds(Vocabulary[str | None]):
+    """Numbers words as they come. The gap after a sentence is the word None."""
+
+    def __init__(self) -> None:
+        super().__init__([None], GAP)
+
+    @property
+    def words(self) -> list[str]:
+        """The word of each id; the gap's is empty."""
+        return [word or "" for word in self.ids]
+
+
+def with_gaps(sentences: Iterable[Sequence[str | None]]) -> Iterable[str | None]:
+    return itertools.chain.from_iterable((*sentence, None) for sentence in sentences)

@@ -1,0 +1,185 @@
+"""What every format of text has: its options, and texts that can be written back with new tags."""
+
+import contextlib
+import dataclasses
+import io
+import itertools
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from typing import Any, TypeVar
+
+from debias.data.corpus import MAX_SENTENCE_LENGTH, Corpus, Sentence, Sentences
+from debias.data.tags import Evidence
+from debias.data.tokenizer import Tokenizer
+from med_jax.core.errors import UserError, error_at
+from med_jax.core.io import privacy
+from med_jax.core.io.formats import FileOptions, Format
+from med_jax.core.io.grid import Grid
+from med_jax.core.io.paths import PathLike, require_format
+from med_jax.core.io.row_files import TABLE_FORMATS, row_writer
+from med_jax.core.io.text import Text
+from med_jax.core.values import items_of
+
+FORMAT_NAMES = ("conllu", "columns", "pipes", "slashes", "text", "tokenized")
+TAG_COLUMNS = {"upos": 3, "xpos": 4}
+MAX_LINE_LENGTH, SAMPLE_LINES = 500_000, 500
+
+Row = TypeVar("Row")
+# Writes a chunk of a text, given the new tags of each of its sentences.
+Write = Callable[["CorpusFile", Sentences], None]
+
+
+@dataclasses.dataclass(frozen=True)
+class Guide:
+    """How to read a text: the arguments of `read_corpus`, and what the caller knows besides.
+
+    Attributes:
+        known_tags: a model's tags, for a text whose own tags are not needed. Anything that is not
+            clearly a tag is then read as a word.
+        raw_format: how to split untagged sentences.
+        has_word_lists: whether lines of one word each are a sentence's words, and not sentences.
+    """
+
+    file: FileOptions
+    format: str | None = None
+    tag_column: str = "upos"
+    tokenizer: Tokenizer | None = None
+    known_tags: Collection[str] | None = None
+    raw_format: str = "text"
+    has_word_lists: bool = True
+
+    def __post_init__(self) -> None:
+        if self.format not in (None, *FORMAT_NAMES) or self.tag_column not in TAG_COLUMNS:
+            raise UserError(
+                f"The format must be one of {', '.join(FORMAT_NAMES)}, and the tag column one of "
+                f"{', '.join(TAG_COLUMNS)}."
+            )
+
+    def accepts(self, evidence: Evidence) -> bool:
+        """Whether this is evidence enough to read some strings as tags."""
+        return evidence >= (Evidence.WEAK if self.known_tags is None else Evidence.STRONG)
+
+
+class CorpusFormat(Format["CorpusFile", Sentences]):
+    """A format of tagged or untagged text. `formats.reading.FORMATS` lists them.
+
+    Attributes:
+        name: one of `FORMAT_NAMES`.
+        is_guess: whether what is read as tags may be words.
+        extensions: the file names that such a text can be written to.
+    """
+
+    name: str
+    guide: Guide
+    is_guess = False
+    extensions: tuple[str, ...] = (".txt", *TABLE_FORMATS)
+
+    @property
+    def reading(self) -> str:
+        """How the file is read, in words."""
+        return self.name
+
+    def corpus(
+        self,
+        path: PathLike,
+        sentences: list[Sentence],
+        raw: Any,
+        multiwords: Sequence[list[str]] = (),
+    ) -> "CorpusFile":
+        """The result of `read`. Refuses a sentence that is too long to tag."""
+        for sentence in sentences:
+            if (length := len(sentence.words)) > MAX_SENTENCE_LENGTH:
+                problem = (
+                    f"a sentence has {length:,} words, and the limit is {MAX_SENTENCE_LENGTH:,}."
+                )
+                raise error_at(path, sentence.lines[0], f"{problem} Split it into sentences.")
+        return CorpusFile(
+            path, sentences, self.reading, self.guide.tag_column, [*multiwords], self, raw
+        )
+
+
+@dataclasses.dataclass(frozen=True)
+class CorpusFile(Corpus):
+    """A text from a file, which `write_tagged` can write back with new tags.
+
+    Attributes:
+        raw: the file's content as `format` needs it for that, with comments and other columns.
+    """
+
+    format: CorpusFormat
+    raw: Any
+
+
+def write_tagged(corpus: CorpusFile, tags: Sentences, path: PathLike) -> None:
+    """Plain text comes back as word|TAG. Any text can be written as a table, by its name.
+
+    Raises:
+        UserError: if the tags do not fit the words, or would replace what may be words.
+    """
+    tags = [
+        list(row) if isinstance(row, Iterable) else [row] for row in items_of(tags, "lists of tags")
+    ]
+    is_text = all(isinstance(tag, str) for tag in itertools.chain(*tags))
+    if not is_text or list(map(len, tags)) != list(map(len, corpus.words)):
+        raise UserError(
+            f"Expected a list of tags for each sentence of {corpus.path}, one for each word."
+        )
+    if corpus.format.is_guess and corpus.tagset.isdisjoint(itertools.chain(*tags)):
+        raise UserError(
+            f"What was read as the tags of {corpus.path} may be words. To replace them, read it "
+            f"with format={corpus.format.name!r}; to tag them, with format='text'."
+        )
+    require_format(path, corpus.format.extensions)
+    with privacy.derived_from([corpus.path]), corpus.format.writer(path) as write:
+        write(corpus, tags)
+
+
+@contextlib.contextmanager
+def word_table_writer(path: PathLike, *, is_start: bool) -> Iterator[Write]:
+    """Writes a text that is no table as one, with a word and its tag in each row."""
+
+    def rows(chunk: CorpusFile, tags: Sentences) -> list[list[str]]:
+        found = [["word", "tag"]] if chunk.raw.first_line == 1 else []
+        for words, given in zip(chunk.words, tags, strict=True):
+            found += [*map(list, zip(words, given, strict=True)), []] if words else []
+        return found
+
+    with row_writer(path, Grid(path, [], []), is_start=is_start) as write_rows:
+        yield lambda chunk, tags: write_rows(rows(chunk, tags))
+
+
+def tag_by_line(corpus: Corpus, tags: Sentences) -> dict[int, str]:
+    return {
+        line: tag
+        for sentence, new in zip(corpus.sentences, tags, strict=True)
+        for line, tag in zip(sentence.lines, new, strict=True)
+    }
+
+
+def blocks(rows: Iterable[tuple[int, Row]]) -> Iterator[list[tuple[int, Row]]]:
+    """The runs of numbered rows between empty ones."""
+    runs = itertools.groupby(rows, key=lambda row: bool(row[1]))
+    return (list(run) for is_filled, run in runs if is_filled)
+
+
+def lines_to_last_gap(text: Text) -> int:
+    """How many lines there are up to the last empty one."""
+    lines = text.lines
+    return next((n for n in range(len(lines), 0, -1) if not lines[n - 1].strip()), 0)
+
+
+def checked_lines(path: PathLike, text: Text) -> list[tuple[int, str]]:
+    """The lines with their numbers. Refuses a line that is too long to be a sentence."""
+    numbered = list(enumerate(text.lines, text.first_line))
+    for number, line in numbered:
+        if (length := len(line)) > MAX_LINE_LENGTH:
+            problem = f"a line has {length:,} characters, and the limit is {MAX_LINE_LENGTH:,}."
+            raise error_at(path, number, f"{problem} Put each sentence on a line of its own.")
+    return numbered
+
+
+def text_sample(path: PathLike, text: Text) -> list[str]:
+    """The first lines, up to the last of `SAMPLE_LINES` that are not empty."""
+    lines = io.StringIO(text.content, newline="")
+    filled = (number for number, line in enumerate(lines, 1) if line.strip())
+    start = text.first_lines(max(itertools.islice(filled, SAMPLE_LINES), default=0))
+    return [line for _, line in checked_lines(path, start)]

@@ -1,0 +1,144 @@
+"""Tables with a word or a sentence in each row: their cells, and which of these hold what."""
+
+import re
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+import regex
+
+from debias.data.tags import Evidence, tag_evidence
+from med_jax.core.io.grid import Grid
+from med_jax.core.io.structure import filled_rows, find_header, find_titles
+
+# The heading of the column that a table of sentences gains.
+TAGGED = "tagged"
+
+_WORD_HEADINGS = ("word", "words", "token", "tokens", "form", "wordform")
+_TAG_HEADINGS = ("tag", "tags", "pos", "upos", "xpos", "postag", "partofspeech")
+_SENTENCE_HEADINGS = (TAGGED, "sentence", "sentences", "text", "utterance", "transcription")
+# Such as 12, s12, doc1-3 or GEN 1:1.
+_ID = re.compile(r"(\w{1,12} )?(?=\S*\d)\S{1,40}")
+_NO_WORD = regex.compile(r"\s|\w\p{Sentence_Terminal}+\W*$")
+_UNSPACED_SCRIPT = regex.compile(r"[\p{Line_Break=ID}\p{Line_Break=SA}\p{Tibetan}]")
+_SAMPLE_ROWS = 500
+
+Rows = Sequence[Sequence[str]]
+
+
+class Columns(NamedTuple):
+    """Places of columns, and numbers of lines.
+
+    In a table of sentences, `word` is their column, and `tag` the one to write them to, tagged.
+    """
+
+    word: int = 0
+    tag: int = 1
+    header: int | None = None
+    first: int = 0  # the first line after any titles and header
+    lacks_tag: bool = False  # the header names no column of tags, so `tag` is a new one
+    holds_sentences: bool = False
+    evidence: Evidence = Evidence.STRONG  # that `tag` holds tags
+
+
+def find_columns(
+    grid: Grid, known_tags: Collection[str] = (), *, is_spaced: bool = False
+) -> Columns | None:
+    """None unless a header or the cells show what the rows hold.
+
+    Args:
+        is_spaced: whether the cells were found by splitting lines at spaces.
+    """
+    sample = filled_rows(grid, _SAMPLE_ROWS)
+    header = find_header(
+        sample,
+        lambda place: _named_columns(grid, place, sample, known_tags, is_spaced),
+        lambda _: True,
+    )
+    if header:
+        return header[1]
+    # A single word above an empty row may be a sentence, so here a title must be a phrase.
+    titles, first = find_titles(sample), 0
+    if titles and all(" " in sample[place][0] for place in titles):
+        sample = {place: cells for place, cells in sample.items() if place > titles[-1]}
+        first = grid.lines[min(sample)]
+    found = _unnamed_columns(list(sample.values()), known_tags, " " if is_spaced else "\t")
+    return found and found._replace(first=first)
+
+
+def _named_columns(
+    grid: Grid, place: int, sample: dict[int, list[str]], known: Collection[str], is_spaced: bool
+) -> Columns | None:
+    names = ["".join(filter(str.isalpha, cell[:100].lower())) for cell in sample[place]]
+    word, tag, sentence = (
+        next((names.index(heading) for heading in headings if heading in names), None)
+        for headings in (_WORD_HEADINGS, _TAG_HEADINGS, _SENTENCE_HEADINGS)
+    )
+    if word is None and sentence is None:
+        return None
+    line, new = grid.lines[place], max(map(len, grid.rows))
+    # A sentence about words and tags is no header.
+    if word is not None and tag is not None and not (is_spaced and _is_ragged(sample, place)):
+        return Columns(word, tag, line, line + 1)
+    # Nor is "word NOUN".
+    below = [row for n, row in sample.items() if n > place and len(row) == 2]
+    is_tagged = (
+        len(names) == 2
+        and tag_evidence(below or [sample[place]], known, marks="\t") == Evidence.STRONG
+    )
+    if is_spaced or is_tagged:
+        return None
+    if word is not None and len(names) > 1:
+        return Columns(word, new, line, line + 1, lacks_tag=True)
+    is_lone_word = len(names) == 1 and _is_word_list([row[0] for row in sample.values()])
+    if sentence is not None and not is_lone_word:
+        is_new = names[sentence] != TAGGED
+        new = len(grid.rows[place]) if grid.is_csv else new
+        return Columns(sentence, new if is_new else sentence, line, line + 1, is_new, True)
+    return None
+
+
+def _is_ragged(sample: dict[int, list[str]], header: int) -> bool:
+    widths = [len(row) for place, row in sample.items() if place > header]
+    return 10 * widths.count(len(sample[header])) <= 9 * len(widths)
+
+
+def _unnamed_columns(rows: Rows, known: Collection[str], marks: str) -> Columns | None:
+    wide = [row for row in rows if len(row) > 1]
+    pairs = [row for row in wide if len(row) == 2 and all(row)]
+    width = max((2, 3), key=lambda n: sum(len(row) == n for row in wide))
+    # A word has its tag on most lines of spaced columns, though maybe not on all of tabbed ones.
+    is_regular = 2 * sum(len(row) == width for row in rows) >= len(rows) or marks != " "
+    if width == 3 and is_regular:
+        # Such rows are refused, with a message that asks for a header.
+        ends = [[row[0], row[-1]] for row in wide]
+        if tag_evidence(ends, known, marks=marks) == Evidence.STRONG:
+            return Columns()
+    elif pairs and is_regular:
+        evidence = tag_evidence(pairs, known, marks=marks)
+        swapped = tag_evidence([pair[::-1] for pair in pairs], known, marks=marks)
+        has_ids = 2 * sum(bool(_ID.fullmatch(first)) for first, _ in pairs) > len(rows)
+        if evidence == Evidence.STRONG:
+            return Columns()
+        if has_ids and marks != " ":
+            return Columns(1, 1, holds_sentences=True)
+        if swapped == Evidence.STRONG and len(pairs) > 1:
+            return Columns(1, 0)
+        if evidence and not has_ids and 2 * len(pairs) >= len(rows):
+            return Columns(evidence=evidence)
+    if not wide and _is_word_list([row[0] for row in rows]):
+        return Columns()
+    return Columns(0, 0, holds_sentences=True) if 2 * len(wide) < len(rows) else None
+
+
+def _is_word_list(cells: Sequence[str]) -> bool:
+    """In a script without spaces, a line without one may be a whole sentence."""
+    if len(cells) < 2 or 2 * sum(map(bool, map(_NO_WORD.search, cells))) >= len(cells):
+        return False
+    is_unspaced = 2 * sum(map(bool, map(_UNSPACED_SCRIPT.search, cells))) >= len(cells)
+    return not is_unspaced or any(not any(map(str.isalnum, cell)) for cell in cells)
+
+
+def sentence_place(row: Sequence[str], columns: Columns) -> int:
+    """The place of a row's sentence. Among numbered lines, one may lack its number."""
+    lacks_id = not columns.header and len(row) == 1 and not _ID.fullmatch(row[0].strip())
+    return 0 if lacks_id else columns.word

@@ -1,0 +1,77 @@
+"""The projection file: JSON lines, with a header and then a sentence on each line."""
+
+import itertools
+import json
+import sys
+from typing import Any, Self
+
+from debias.data.projection import ProjectedSentence, ProjectedText
+from med_jax.core.errors import UserError, error_at
+from med_jax.core.io import privacy
+from med_jax.core.io.files import write_lines
+from med_jax.core.io.paths import JSON_LINES, PathLike, require_format
+from med_jax.core.io.text import read_lines
+from med_jax.core.storage.migrations import Migration, current_version, migrate
+
+# The steps from format version 1 to the present one. Each takes the header, with "rows" added.
+MIGRATIONS: list[Migration] = []
+_FORMAT = "debias-projection"
+
+
+class Projection(ProjectedText):
+    """Sentences with projected tags, which can be written to a file and read from one."""
+
+    def write(self, path: PathLike) -> None:
+        header = {
+            "format": _FORMAT,
+            "format_version": current_version(MIGRATIONS),
+            "origin": self.origin,
+        }
+        header["sentences"] = len(self.sentences)
+        rows = itertools.chain([header], (sentence._asdict() for sentence in self.sentences))
+        require_format(path, JSON_LINES)
+        with privacy.derived_from(self.sources):
+            write_lines(path, (json.dumps(row, ensure_ascii=False) for row in rows))
+
+    @classmethod
+    def read(cls, path: PathLike) -> Self:
+        first, *lines = read_lines(path) or [""]
+        number = 1
+        try:
+            header = json.loads(first)
+            if header["format"] != _FORMAT:
+                raise ValueError
+            rows = []
+            for number, line in enumerate(lines, 2):  # noqa: B007 (the handler reports it)
+                rows.append(_shared_strings(json.loads(line)))
+            content = migrate(path, header | {"rows": rows}, header["format_version"], MIGRATIONS)
+            sentences = []
+            for number, row in enumerate(content["rows"], 2):  # noqa: B007
+                sentences.append(_sentence(row))
+            expected, origin = content["sentences"], content["origin"]
+        except (AttributeError, LookupError, OverflowError, RecursionError, TypeError, ValueError):
+            raise error_at(
+                path, number, "this is not what `debias project` writes. Make the file with it."
+            ) from None
+        if not sentences or len(sentences) != expected:
+            raise UserError(
+                f"{path} has {len(sentences):,} of its {expected} sentences. Copy or make it again."
+            )
+        return cls(sentences, origin, (path,))
+
+
+def _shared_strings(row: dict[str, Any]) -> dict[str, Any]:
+    """Saves memory: millions of tokens share a few thousand strings."""
+    for name, values in row.items():
+        if isinstance(values, list):
+            row[name] = [value and sys.intern(value) for value in values]
+    return row
+
+
+def _sentence(row: dict[str, Any]) -> ProjectedSentence:
+    words, tags, counts, quality = ProjectedSentence(**row)
+    if len(words) != len(tags) or not counts.keys() >= set(tags) - {None}:
+        raise ValueError
+    if min(counts.values()) <= 0 or not isinstance(words, list) or None in words:
+        raise ValueError
+    return ProjectedSentence(words, tags, counts, float(quality))

@@ -1,0 +1,138 @@
+"""Where the public tagged text and translations are, and under what terms."""
+
+from med_jax.core.storage.downloads import Repository
+
+_BY_SA, _BY_NC = "CC BY-SA 4.0", "CC BY-NC 4.0"
+# The treebank, its files' prefix, the part that gold is taken from, its authors and its licence.
+_TREEBANKS = [
+    ("English-EWT", "en_ewt", "train", "Silveira, Dozat, Manning et al.", _BY_SA),
+    ("Danish-DDT", "da_ddt", "dev", "Johannsen, Martínez Alonso, Plank", _BY_SA),
+    ("Dutch-Alpino", "nl_alpino", "dev", "Zeman, Žabokrtský, Bouma, van Noord", _BY_SA),
+    ("German-GSD", "de_gsd", "dev", "Petrov, Seeker, McDonald et al.", _BY_SA),
+    ("Greek-GUD", "el_gud", "train", "Markantonatou, Stamou, Vak", _BY_SA),
+    ("Italian-MarkIT", "it_markit", "train", "Paccosi, Palmero Aprosio, Tonelli", "CC BY 4.0"),
+    ("Portuguese-Bosque", "pt_bosque", "dev", "Rademaker, Freitas, Bick et al.", _BY_SA),
+    ("Spanish-GSD", "es_gsd", "dev", "Ballesteros, Martínez Alonso, McDonald et al.", _BY_SA),
+    ("Swedish-Talbanken", "sv_talbanken", "dev", "Nivre, Smith, Norrman", _BY_SA),
+]
+_CODES = {
+    "da": "dan",
+    "nl": "nld",
+    "de": "deu",
+    "el": "ell",
+    "it": "ita",
+    "pt": "por",
+    "es": "spa",
+    "sv": "swe",
+    "mg": "mlg",
+    "rw": "kin",
+}
+# Each file is pinned to a commit that is known to hold it; a treebank, to one of its releases.
+_COMMITS = {
+    "en": "4c89b5833a70aa5ed3a00bad2f23f57992cc7df8",
+    "da": "427ed59a0a3c7af15f7a7687db9355051ff93b70",
+    "nl": "b323b32cdd66ef2a9c7c86ed078620e103e078dc",
+    "de": "0726bb0c7e7328d5ef1a5d65c70d184882eacd95",
+    "el": "33143eaefbd7b73509c83109823e156a5022ab80",
+    "it": "fa54dc64d616cd9fc42bd2c4a0d8003f8ef47b4d",
+    "pt": "53bb7584bec8f6b83a27eaefe0656690df9d7773",
+    "es": "de16cd88598b302a9a5dab502e10d667458072f7",
+    "sv": "463c1eb7176c19e8d7cc54e5f5b0f21d6d6ce44d",
+    "mg": "12a25e2b9a342fb01da7622323e2b29b172ffce1",
+    "rw": "860e6cc26fb00a7631c0d1e46ad428f97d6cfbe8",
+    "ntrex": "c9f006f2c132c932b83ccd7aaa6a35930dd9c370",
+    "mafand-dev": "49926fc3e41c62f6a605fc0094eb627606f77b17",
+    "mafand-test": "1fb03fad40684c5bd02937aef07d79297c7ccc9b",
+    "tatoeba": "a35942bf0fbf19e0c185030e358ea5368a5a2d6f",
+}
+# Tatoeba's other folders of these pairs hold links, which would be fetched as their paths.
+_INTO_ENGLISH = ("dan", "deu", "ita", "spa")
+
+# For each of the twelve tags of Petrov, Das and McDonald (2012), the corpora's tags that it takes.
+TAG_MAPS = {
+    "upos": {
+        **{tag: tag for tag in ("ADJ", "ADP", "ADV", "DET", "NUM", "PRON")},
+        "CONJ": "CCONJ SCONJ",
+        "NOUN": "NOUN PROPN",
+        "PRT": "PART",
+        "VERB": "VERB AUX",
+        "X": "X INTJ SYM",
+        ".": "PUNCT",
+    },
+    # As Long Duong grouped them.
+    "mg": {
+        "ADJ": "ADJ",
+        "ADP": "PREP",
+        "ADV": "ADV NEG",
+        "CONJ": "CONJ C",
+        "DET": "DT FOC",
+        "NOUN": "N PN",
+        "PRON": "PRO",
+        "PRT": "PCL",
+        "VERB": "V T",
+        "X": "X",
+        ".": '. , : ... " @-@ -LRB- -RRB-',
+    },
+}
+
+
+def _tagged() -> dict[str, Repository]:
+    """The first path of each is the text that gold is taken from."""
+    sources = {
+        "mg": Repository(
+            "dhgarrette/low-resource-pos-tagging-2013",
+            "Garrette, Mielens, Baldridge",
+            "Apache 2.0",
+            {
+                "pos/mg/train.txt": "data/mlg/train/mlg-sentences-4hr-lc8.txt",
+                "pos/mg/test.txt": "data/mlg/test.txt",
+            },
+        ),
+        "rw": Repository(
+            "masakhane-io/masakhane-pos",
+            "Dione, Adelani et al.",
+            _BY_NC,
+            {f"pos/rw/{part}.txt": f"data/kin/{part}.txt" for part in ("train", "test")},
+        ),
+    }
+    for name, prefix, gold_part, authors, licence in _TREEBANKS:
+        language, parts = prefix[:2], {"train": gold_part, "test": "test"}
+        paths = {f"pos/{language}/{k}.conllu": f"{prefix}-ud-{v}.conllu" for k, v in parts.items()}
+        sources[language] = Repository(f"UniversalDependencies/UD_{name}", authors, licence, paths)
+    return {
+        language: source._replace(
+            paths={name: f"{_COMMITS[language]}/{path}" for name, path in source.paths.items()}
+        )
+        for language, source in sources.items()
+    }
+
+
+def _translations(language: str, code: str) -> list[Repository]:
+    """The paths of each come in pairs, English first."""
+
+    def sides(name: str, stem: str, english: str, own: str) -> dict[str, str]:
+        local, stem = f"pos/{language}/translations/{name}", f"{_COMMITS[name]}/{stem}"
+        return {f"{local}.en": stem + english, f"{local}.{language}": stem + own}
+
+    paths = sides("ntrex", "NTREX-128/newstest2019-", "src.eng.txt", f"ref.{code}.txt")
+    sources = [Repository("MicrosoftTranslator/NTREX", "Federmann, Kocmi, Xin", _BY_SA, paths)]
+    if language == "rw":
+        dev, test = (
+            sides(f"mafand-{part}", f"data/text_files/en-kin/{part}.", "en", code)
+            for part in ("dev", "test")
+        )
+        sources.append(Repository("masakhane-io/lafand-mt", "Adelani et al.", _BY_NC, dev | test))
+    elif language != "mg":
+        pair = f"{code}-eng" if code in _INTO_ENGLISH else f"eng-{code}"
+        paths = sides("tatoeba", f"testsets/{pair}/tatoeba-test-v2021-08-07.", "eng", code)
+        terms = "the repository states no licence for these; Tatoeba's own is CC BY 2.0 FR"
+        credit = "Tatoeba's contributors, and Tiedemann"
+        sources.append(Repository("Helsinki-NLP/OPUS-MT-testsets", credit, terms, paths))
+    return sources
+
+
+# For each language, its tagged text and then its translations.
+CATALOGUE = {
+    language: [tagged, *(_translations(language, _CODES[language]) if language in _CODES else [])]
+    for language, tagged in sorted(_tagged().items())
+}

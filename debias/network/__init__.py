@@ -1,0 +1,1 @@
+"""One member's network and loss, as pure functions of arrays."""

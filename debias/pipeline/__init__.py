@@ -1,0 +1,1 @@
+"""Whole tasks from files to files: projecting, training, tagging, and the first two in one run."""

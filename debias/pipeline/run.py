@@ -1,0 +1,128 @@
+"""From raw files to a tagger, by steps whose results a work folder keeps."""
+
+import dataclasses
+import json
+import logging
+from pathlib import Path
+from typing import Any, TypeVar
+
+from debias.config import Config
+from debias.formats.base import TAG_COLUMNS
+from debias.formats.projection_file import Projection
+from debias.pipeline.projecting import ParallelOptions, ProjectOptions, project_files, read_sides
+from debias.pipeline.training import GoldOptions, TrainOptions, train_on_files
+from med_jax.core.errors import UserError
+from med_jax.core.io import files
+from med_jax.core.io.paths import STANDARD_STREAM
+from med_jax.core.io.row_files import is_workbook
+from med_jax.core.io.text import read_lines
+from med_jax.core.settings import INPUT, OUTPUT, Settings, required, setting
+from med_jax.core.storage import folder
+
+logger = logging.getLogger(__name__)
+
+_PROJECTION = "projected.jsonl"
+
+Options = TypeVar("Options", bound=Settings)
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class RunOptions(GoldOptions, ParallelOptions):
+    source_gold: tuple[str, ...] = setting(
+        (), "Tagged source text, to train a source model on.", path=INPUT
+    )
+    source_tag_column: str = setting(
+        "upos", "The CoNLL-U column of the source side's tags.", choices=tuple(TAG_COLUMNS)
+    )
+    work_dir: str = required(
+        "The folder for source_model/, projected.jsonl and model/.", path=OUTPUT
+    )
+
+    def for_step(self, kind: type[Options], **changes: Any) -> Options:
+        names = {field.name for field in dataclasses.fields(kind)}
+        return kind(**{k: v for k, v in vars(self).items() if k in names} | changes)
+
+
+def run(options: RunOptions, config: Config) -> None:
+    """Go from raw files to a tagger: train a source model, project, and train.
+
+    Run the same command again to resume; finished steps are not repeated.
+    """
+    if STANDARD_STREAM in (*vars(options).values(), *options.gold, *options.source_gold):
+        raise UserError("A run reads its inputs more than once, so they must be files and not -.")
+    # Mistakes in these show now, not after minutes of work.
+    for path in filter(None, (*options.gold, options.dev)):
+        options.read_tagged(path)
+    for path in filter(None, (options.tag_map, options.projected_tag_map)):
+        options.read_map(path)
+    work = Path(options.work_dir)
+    projected = make_projection(options, work / "source_model", _seed_of_steps(work, config.seed))
+    paths = {"projected": (str(projected),), "model_dir": str(work / "model")}
+    train_on_files(options.for_step(TrainOptions, **paths), config)
+
+
+def _seed_of_steps(work: Path, seed: int) -> int:
+    """The seed of the source model and the aligner.
+
+    A work folder from the first release has no record of it, and used 0 whatever --seed was.
+    """
+    record = work / "run.json"
+    if not record.exists():
+        if (work / "source_model").exists() or (work / _PROJECTION).exists():
+            return 0
+        work.mkdir(parents=True, exist_ok=True)
+        files.write_lines(record, [json.dumps({"seed": seed})])
+    return seed
+
+
+def train_source_model(options: RunOptions, model_dir: Path, seed: int = 0) -> None:
+    assert options.source_gold
+    source = TrainOptions(
+        gold=options.source_gold,
+        model_dir=str(model_dir),
+        encoding=options.encoding,
+        tag_column=options.source_tag_column,
+    )
+    train_on_files(source, Config(seed=seed))
+
+
+def make_projection(options: RunOptions, source_model: Path, seed: int = 0) -> Path:
+    """Makes the projection unless it is there, after training any `source_model` that it needs."""
+    if options.source_gold and options.source_model:
+        raise UserError("Give either --source_gold or --source_model.")
+    path = Path(options.work_dir, _PROJECTION)
+    column = options.source_tag_column
+    projecting = options.for_step(ProjectOptions, output=str(path), tag_column=column, seed=seed)
+    if options.source_gold:
+        if not path.exists():
+            read_sides(projecting)  # for its checks, before the training
+        train_source_model(options, source_model, seed)
+        projecting = dataclasses.replace(projecting, source_model=str(source_model))
+
+    origin = _fingerprint(projecting)
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        project_files(projecting, origin)
+    elif Projection.read(path).origin == origin:
+        logger.info("%s is already made.", path)
+    else:
+        raise UserError(
+            f"{path} was made from other files or settings. Repeat the first command to resume "
+            "it, or choose another --work_dir."
+        )
+    return path
+
+
+def _fingerprint(options: ProjectOptions) -> str:
+    def content(path: str) -> list[str]:
+        if is_workbook(path):
+            return [files.digest(path), options.sheet or ""]
+        return read_lines(path, options.encoding)
+
+    paths = (options.source, options.target, options.links)
+    contents = [content(path) if path else None for path in paths]
+    contents += [[" ".join(words) for words in options.read(path).words] for path in options.gold]
+    if options.source_model:
+        contents.append(read_lines(Path(options.source_model, folder.DESCRIPTION)))
+    settings = [options.keep, options.source_format, options.target_format, options.tag_column]
+    return folder.fingerprint([contents, *settings, *filter(None, [options.seed])])

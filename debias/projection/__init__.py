@@ -1,0 +1,1 @@
+"""Carrying tags from one side of parallel text to the other."""

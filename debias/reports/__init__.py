@@ -1,0 +1,1 @@
+"""What is shown about a text or a model."""

@@ -1,0 +1,98 @@
+"""What is in a text, and what in it is likely a mistake."""
+
+import collections
+import itertools
+import os
+from collections.abc import Iterable, Iterator
+
+from debias.data.corpus import Corpus, Sentence, find_excess
+from debias.data.tags import UNLABELLED, capitalized
+from debias.data.tokenizer import standardize
+from med_jax.core.reports.findings import ERROR, Finding, Findings, Record, Report
+from med_jax.core.reports.spool import spool
+
+# Shorter sentences recur by chance.
+_LEAST_TELLING_LENGTH = 3
+
+
+def check_text(
+    head: Corpus, chunks: Iterable[Corpus] | None = None, dev: Corpus | None = None
+) -> Report:
+    """Checks a text, or all the `chunks` of a text that starts with `head`."""
+    findings, counts, lengths = Findings(), collections.Counter[str](), collections.Counter[int]()
+    with spool() as sentences:
+        for chunk in [head] if chunks is None else chunks:
+            filled = [sentence for sentence in chunk.sentences if sentence.words]
+            sentences.extend(filled)
+            lengths.update(len(sentence.words) for sentence in filled)
+            if not find_excess(counts.keys() - {UNLABELLED}):
+                counts.update(itertools.chain.from_iterable(sentence.tags for sentence in filled))
+            findings.note_spellings(p for s in filled for p in zip(s.lines, s.words, strict=True))
+        untagged = counts.pop(UNLABELLED, 0)
+        capitals = capitalized(counts)
+        for tag, name in capitals.items():
+            counts[name] += counts.pop(tag)
+        if excess := find_excess(counts):
+            findings.add([Finding(ERROR, [], excess)])
+        elif counts:
+            _note_odd_tags(sentences, counts, capitals, bool(untagged), findings)
+            findings.note_conflicts(
+                lambda: _records(
+                    (s for s in sentences if len(s.words) >= _LEAST_TELLING_LENGTH), capitals
+                ),
+                lambda words, _: f"{' '.join(words)[:60]!r} is tagged in different ways",
+            )
+        else:
+            findings.add([Finding("no tags", [], "the text can be tagged, but not trained on")])
+        if dev:
+            own, others = _records(sentences, {}), _records(dev.sentences, {})
+            findings.note_overlap(own, others, dev.path, lambda _: "this sentence")
+    tokens = sum(length * count for length, count in lengths.items())
+    facts = {
+        "format": head.reading,
+        "sentences": lengths.total(),
+        "tokens": tokens,
+        "tagged_tokens": tokens - untagged,
+        "tags": len(counts),
+        "longest_sentence": max(lengths, default=0),
+    }
+    return Report(os.fspath(head.path), facts, findings.findings())
+
+
+def _records(sentences: Iterable[Sentence], capitals: dict[str, str]) -> Iterator[Record]:
+    for sentence in filter(lambda sentence: sentence.words, sentences):
+        words = tuple(word if word.isascii() else standardize(word) for word in sentence.words)
+        yield (
+            sentence.lines[0],
+            words,
+            tuple(map(capitals.get, sentence.tags, sentence.tags)),
+            words,
+        )
+
+
+def _note_odd_tags(
+    sentences: Iterable[Sentence],
+    counts: collections.Counter[str],
+    capitals: dict[str, str],
+    has_untagged: bool,
+    findings: Findings,
+) -> None:
+    usual: dict[str, str] = {}
+    remarks = {
+        tag: ("tags in another case", f"{tag} is read as another tag than {usual[tag.casefold()]}")
+        for tag, _ in counts.most_common()
+        if usual.setdefault(tag.casefold(), tag) != tag
+    }
+    if has_untagged:
+        remarks[UNLABELLED] = "words without a tag", "they are not learned or scored"
+
+    def occurrences(tags: set[str]) -> Iterator[tuple[int, str]]:
+        spellings = tags | {tag for tag, name in capitals.items() if name in tags}
+        for sentence in sentences:
+            if not spellings.isdisjoint(sentence.tags):
+                pairs = zip(sentence.lines, sentence.tags, strict=True)
+                yield from (
+                    (line, capitals.get(tag, tag)) for line, tag in pairs if tag in spellings
+                )
+
+    findings.note_labels("tags", counts, remarks, occurrences)

@@ -1,0 +1,1 @@
+"""Training a tagger: its streams of text, and their batches."""

@@ -1,0 +1,100 @@
+"""Many sequences of integers in one flat array, so that a long one does not widen the rest."""
+
+import dataclasses
+import functools
+import itertools
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+
+class Packed(NamedTuple):
+    """A `Ragged` as a tree of arrays, which may be JAX's."""
+
+    values: Any
+    starts: Any
+    lengths: Any
+
+    def padded(self, indices: Any, width: int) -> Any:
+        """[*indices.shape, width], cut or filled with zeros. The index -1 gives only zeros."""
+        if not len(self.values):
+            return np.zeros((*indices.shape, width), self.values.dtype)
+        places = np.arange(width).reshape((1,) * indices.ndim + (width,))
+        is_real = (places < self.lengths[indices][..., None]) & (indices >= 0)[..., None]
+        values = self.values.take(self.starts[indices][..., None] + places, mode="clip")
+        return values * is_real.astype(values.dtype)
+
+
+@dataclasses.dataclass(frozen=True)
+class Ragged:
+    values: np.ndarray  # [sum of the lengths]
+    lengths: np.ndarray  # [sequences]
+
+    @classmethod
+    def of(cls, sequences: Sequence[Sequence[int]]) -> Self:
+        values = np.fromiter(itertools.chain.from_iterable(sequences), np.int32)
+        return cls(values, np.fromiter(map(len, sequences), int))
+
+    @classmethod
+    def of_text(cls, words: Sequence[str]) -> Self:
+        """The code points."""
+        values = np.frombuffer("".join(words).encode("utf-32-le", "surrogatepass"), np.int32)
+        return cls(values, np.fromiter(map(len, words), int))
+
+    @classmethod
+    def grouping(cls, owners: np.ndarray, count: int) -> Self:
+        """For each of `count` owners, the places in `owners` that name it."""
+        return cls(np.argsort(owners, kind="stable"), np.bincount(owners, minlength=count))
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        values, lengths = zip(*((part.values, part.lengths) for part in parts), strict=True)
+        return cls(np.concatenate(values), np.concatenate(lengths))
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    @functools.cached_property
+    def longest(self) -> int:
+        return int(self.lengths.max(initial=0))
+
+    @functools.cached_property
+    def starts(self) -> np.ndarray:
+        return np.cumsum(self.lengths) - self.lengths
+
+    @functools.cached_property
+    def owners(self) -> np.ndarray:
+        """For each value, the number of its sequence."""
+        return np.repeat(np.arange(len(self)), self.lengths)
+
+    def places(self, indices: np.ndarray) -> np.ndarray:
+        """Where the values of these sequences are, one sequence after the other."""
+        lengths = self.lengths[indices]
+        shifts = self.starts[indices] - (np.cumsum(lengths) - lengths)
+        return np.arange(lengths.sum()) + np.repeat(shifts, lengths)
+
+    def take(self, indices: np.ndarray) -> Self:
+        return type(self)(self.values[self.places(indices)], self.lengths[indices])
+
+    def holding(self, values: np.ndarray) -> Self:
+        """Sequences of the same lengths with other values."""
+        return type(self)(values, self.lengths)
+
+    def after(self, first: int) -> Self:
+        """Each sequence with one more value in front."""
+        return type(self)(np.insert(self.values, self.starts, first), self.lengths + 1)
+
+    def mirrored(self) -> Self:
+        """Each sequence backwards, but for its last value, which stays last."""
+        last = (self.starts + self.lengths - 1)[self.owners]
+        places = np.arange(len(self.values))
+        mirror = self.starts[self.owners] + last - 1 - places
+        return self.holding(self.values[np.where(places == last, places, mirror)])
+
+    @property
+    def packed(self) -> Packed:
+        return Packed(self.values, self.starts, self.lengths)
+
+    def padded(self, indices: np.ndarray, width: int) -> np.ndarray:
+        return self.packed.padded(indices, width)

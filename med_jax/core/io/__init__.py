@@ -1,0 +1,1 @@
+"""Files: paths, bytes, text, rows of cells, and the interface that every format has."""

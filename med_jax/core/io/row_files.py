@@ -1,0 +1,57 @@
+"""Chooses among a workbook's sheets, and among the formats to write rows in."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+
+from med_jax.core.errors import UserError, listed, option
+from med_jax.core.io import files, xlsx
+from med_jax.core.io.delimited import csv_lines, tabbed_lines
+from med_jax.core.io.grid import Grid, Rows
+from med_jax.core.io.paths import PathLike, extension, require_format
+
+TABLE_FORMATS = (".tsv", ".csv", ".xlsx")
+_UNREAD_EXTENSIONS = (".xls", ".xlsb", ".ods", ".numbers")
+
+
+def is_workbook(path: PathLike) -> bool:
+    if (name := extension(path)) in _UNREAD_EXTENSIONS:
+        raise UserError(f"{path}: {name} files are not read. Save the sheet as xlsx or CSV.")
+    return name in (".xlsx", ".xlsm")
+
+
+def read_sheet(path: PathLike, name: str | None, is_table: Callable[[Grid], bool]) -> Grid:
+    """The sheet of that name or else the only one in use, or the only one that `is_table`."""
+    sheets = xlsx.read_sheets(path)
+    found = [sheet for sheet in sheets if (sheet.name == name if name else any(sheet.rows))]
+    if len(found) > 1:
+        found = list(filter(is_table, found)) or found
+    if len(found) == 1:
+        return found[0]
+    if not found and not name:
+        return Grid(path, [], [])
+    problem = f"has no sheet {name!r}" if name else "has several tables"
+    raise UserError(
+        f"{path} {problem}. Give {option('sheet')} one of: {listed([s.name for s in sheets])}."
+    )
+
+
+@contextlib.contextmanager
+def row_writer(
+    path: PathLike, like: Grid, *, is_start: bool = True
+) -> Iterator[Callable[[Rows], None]]:
+    """The name's extension chooses between xlsx, CSV and tabs; by default, CSV stays CSV.
+
+    Args:
+        is_start: false for a shard that is to follow another, and so gets no byte-order mark.
+    """
+    require_format(path, TABLE_FORMATS)
+    if (name := extension(path)) == ".xlsx":
+        with xlsx.sheet_writer(path, like.name) as write_rows:
+            yield write_rows
+        return
+    is_csv = name == ".csv" or (like.is_csv and name != ".tsv")
+    # Excel opens CSV as UTF-8 only if it has the mark.
+    mark = like.text.is_legacy or (is_csv and (like.text.has_mark or not like.is_csv))
+    as_lines = csv_lines if is_csv else tabbed_lines
+    with files.line_writer(path, mark=mark and is_start) as write_lines:
+        yield lambda rows: write_lines(as_lines(rows, like))

@@ -1,0 +1,66 @@
+"""A report as one HTML page that needs no other file. The template escapes all users' text."""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+from med_jax.core.io import files
+from med_jax.core.io.paths import PathLike
+
+PAGE_FORMATS = (".html", ".htm")
+
+# A cell of a listing. A string is escaped unless it is `Markup`.
+Content = str | float | None
+
+
+class Listing(NamedTuple):
+    """A table with a row of headings."""
+
+    headings: list[str]
+    rows: list[list[Content]]
+
+    def holds_numbers(self, column: int) -> bool:
+        return any(isinstance(row[column], int | float) for row in self.rows[:20])
+
+
+class HeatMap(NamedTuple):
+    """Shares from 0 to 1. It is drawn as a table, so that the browser's fonts show every script."""
+
+    caption: str
+    rows: Sequence[str]
+    columns: Sequence[str]
+    shares: Iterable[Iterable[float]]
+    numbered: bool = False
+    marked: Collection[tuple[int, int]] = ()
+
+
+class Picture(NamedTuple):
+    content: str  # a PNG file in base64
+    width: int
+
+
+class Section(NamedTuple):
+    title: str
+    explanation: str
+    listing: Listing | None = None
+    heat_maps: Sequence[HeatMap] = ()
+    picture: Picture | None = None
+
+
+def write_page(path: PathLike, title: str, summary: str, sections: Iterable[Section]) -> None:
+    import jinja2
+
+    loader = jinja2.PackageLoader(__package__, "")
+    environment = jinja2.Environment(
+        loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.filters["shown"] = _shown
+    page = environment.get_template("page.html").render(
+        title=title, summary=summary, sections=sections
+    )
+    files.write_lines(path, [page])
+
+
+def _shown(value: Content) -> str:
+    if value is None or isinstance(value, str):
+        return value or ""
+    return f"{value:,}" if isinstance(value, int) else f"{value:.1f}"

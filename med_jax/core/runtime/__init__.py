@@ -1,0 +1,1 @@
+"""Hardware and processes: devices, the member axis, clusters and jobs."""

@@ -1,0 +1,1 @@
+"""Words, tags and tables in memory. Nothing here reads a file or imports JAX."""

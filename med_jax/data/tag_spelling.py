@@ -1,0 +1,86 @@
+"""Subtags as the training data spells them, however they were typed."""
+
+import collections
+import logging
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+
+from med_jax.core.errors import listed
+from med_jax.data.examples import Example
+from med_jax.data.tag_order import contrasts
+from poet.tags import Subtags, subtags
+
+logger = logging.getLogger(__name__)
+
+# From the surest separator to the marks that are often part of a subtag, as in V.PTCP and IN+ABL.
+_OTHER_SEPARATORS = [re.compile(marks) for marks in (r"[\s|]+", r"[\s|:+]+", r"[\s|:+./_-]+")]
+
+
+class TagSpelling:
+    def __init__(self, known: Collection[str]) -> None:
+        self._known = known
+        folded = collections.Counter(name.casefold() for name in known)
+        self._by_fold = {name.casefold(): name for name in known if folded[name.casefold()] == 1}
+
+    def respell(self, tag: Subtags) -> Subtags:
+        """Mends an unknown subtag that is known ones in another case, or with other separators."""
+        return tuple(name for typed in tag for name in self._respell(typed))
+
+    def _respell(self, typed: str) -> list[str]:
+        for parts in [[typed], *(separator.split(typed) for separator in _OTHER_SEPARATORS)]:
+            names = [n if n in self._known else self._by_fold.get(n.casefold(), "") for n in parts]
+            if all(names):
+                return names
+        return [typed]
+
+
+def case_variants(
+    examples: Iterable[Example], tags: Mapping[str, int] | None = None
+) -> dict[str, str]:
+    """Each subtag that is a commoner one in another case, unless the data tells the two apart.
+
+    Args:
+        tags: how often each tag occurs in the examples, if that is known already.
+    """
+    tags = tags or collections.Counter(tag for query, _ in examples for tag in query.tags)
+    counts: collections.Counter[str] = collections.Counter()
+    for tag, count in tags.items():
+        counts.update(dict.fromkeys(subtags(tag), count))
+    usual: dict[str, str] = {}
+    variants = {
+        name: usual[name.casefold()]
+        for name, _ in counts.most_common()
+        if usual.setdefault(name.casefold(), name) != name
+    }
+    if not variants:
+        return {}
+    folded = {tag: tuple(map(str.casefold, subtags(tag))) for tag in tags}
+    typings = collections.Counter(folded.values())
+    rows = (
+        ((query.source, query.source_tag, folded[query.tag]), subtags(query.tag), form)
+        for query, form in examples
+        if typings[folded[query.tag]] > 1
+    )
+    apart = [set(subtags(tag)) for tag in tags] + [set().union(*t) for t in contrasts(rows)]
+    return {
+        name: common
+        for name, common in variants.items()
+        if not any(name in names and common in names for names in apart)
+    }
+
+
+def unify_case(examples: Sequence[Example]) -> Sequence[Example]:
+    if not (variants := case_variants(examples)):
+        return examples
+    logger.warning("Reading the subtags %s.", listed([f"{a} as {b}" for a, b in variants.items()]))
+
+    def unified(tag: str) -> str:
+        names = subtags(tag)
+        if variants.keys().isdisjoint(names):
+            return tag
+        return ";".join(variants.get(name, name) for name in names)
+
+    return [
+        Example(query._replace(tag=unified(query.tag), source_tag=unified(query.source_tag)), form)
+        for query, form in examples
+    ]

@@ -1,0 +1,74 @@
+"""The tags of some data, and when two tags, and so two queries, are the same."""
+
+import dataclasses
+import functools
+from collections.abc import Callable, Iterable, Mapping
+from typing import Self
+
+from med_jax.core.pickling import PicklesFieldsOnly
+from med_jax.data.examples import Example, Query
+from med_jax.data.spelling import compose
+from med_jax.data.tag_order import TagOrder, order_is_meaningful
+from med_jax.data.tag_spelling import TagSpelling
+from poet.tags import Subtags, subtags
+
+# A query's word in one Unicode spelling, and its two tags as arranged subtags.
+Identity = tuple[str, Subtags, Subtags]
+
+
+@dataclasses.dataclass(frozen=True)
+class Tagset(PicklesFieldsOnly):
+    """The tags of some reference data: a model's training rows, or the gold table of a score.
+
+    Tags are the same whatever the case and order of their subtags, unless the reference data uses
+    case or order to tell forms apart.
+
+    Attributes:
+        source_tags, target_tags: each distinct tag, as its subtags.
+        order_matters: whether the order of subtags tells forms apart.
+    """
+
+    source_tags: tuple[Subtags, ...]
+    target_tags: tuple[Subtags, ...]
+    order_matters: bool
+
+    @classmethod
+    def of(cls, examples: Iterable[Example], variants: Mapping[str, str] | None = None) -> Self:
+        """`examples` may be read twice. `variants` are subtags to read as others."""
+        pairs, usual = dict.fromkeys(example.query.tags for example in examples), variants or {}
+        split = {tag: tuple(usual.get(n, n) for n in subtags(tag)) for tag in set().union(*pairs)}
+        targets, sources = (tuple(dict.fromkeys(split[pair[n]] for pair in pairs)) for n in (0, 1))
+        return cls(sources, targets, order_is_meaningful(examples, split))
+
+    @functools.cached_property
+    def source_subtags(self) -> frozenset[str]:
+        return frozenset().union(*self.source_tags)
+
+    @functools.cached_property
+    def target_subtags(self) -> frozenset[str]:
+        return frozenset().union(*self.target_tags)
+
+    @property
+    def known_subtags(self) -> frozenset[str]:
+        return self.source_subtags | self.target_subtags
+
+    @functools.cached_property
+    def arrange(self) -> Callable[[str], Subtags]:
+        """Gives the subtags of a tag as the reference data spells them, and in its order."""
+        respell = TagSpelling(self.known_subtags).respell
+        order = TagOrder(self.target_tags + self.source_tags)
+
+        @functools.lru_cache(maxsize=2**16)
+        def arrange(tag: str) -> Subtags:
+            names = respell(subtags(tag))
+            return names if self.order_matters else order.arrange(names)
+
+        return arrange
+
+    def identity(self, query: Query) -> Identity:
+        """Equal for two queries if, and only if, they ask for the same form."""
+        try:
+            tags = self.arrange(query.tag), self.arrange(query.source_tag)
+        except ValueError:
+            tags = (query.tag,), (query.source_tag,)
+        return compose(query.source.strip()), *tags

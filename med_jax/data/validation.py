@@ -1,0 +1,64 @@
+"""Checks on words to inflect: does the model know their tags, and can it take them at all?"""
+
+import itertools
+from collections.abc import Sequence
+
+from med_jax.core.errors import UserError, listed, option
+from med_jax.data.examples import Example, Query, find_excess, find_problem
+from med_jax.data.table import Table
+from med_jax.data.tagset import Tagset
+
+
+def why_unanswerable(query: Query, tagset: Tagset, form: str = "") -> str | None:
+    """Why this query cannot be answered, if it cannot."""
+    if tagset.target_subtags and not query.tag:
+        return "the tag is empty"
+    if tagset.source_subtags and not query.source_tag:
+        return "the source tag is empty"
+    if problem := find_problem(query, form):
+        return problem
+    for name, field, known in tag_sides(tagset):
+        if known and known.isdisjoint(tagset.arrange(getattr(query, field))):
+            return f"no part of the {name} {getattr(query, field)[:50]!r} is in the training data"
+    return None
+
+
+def training_examples(tables: Sequence[Table]) -> list[Example]:
+    """The rows of all tables. Refuses a bad row, tables of two kinds, and too many symbols."""
+    if not tables:
+        raise UserError("There is no table to learn from.")
+    examples = [example for table in tables for example in table.examples()]
+    first = tables[0]
+    for table, role in itertools.product(tables, ("tag", "source_tag")):
+        if (role in table.layout) != (role in first.layout):
+            raise UserError(
+                f"Only one of {first.path} and {table.path} has a {role.replace('_', ' ')} column. "
+                "Give tables of one kind."
+            )
+    tags = {tag for query, _ in examples for tag in query.tags}
+    if excess := find_excess(tags, set("".join(q.source + form for q, form in examples))):
+        paths = listed([table.path for table in tables])
+        raise UserError(f"{paths}: {excess}. Are its columns {','.join(first.layout)}?")
+    return examples
+
+
+def tag_sides(tagset: Tagset) -> list[tuple[str, str, frozenset[str]]]:
+    """The name of each tag, its field in a query, and its known subtags."""
+    return [
+        ("target tag", "tag", tagset.target_subtags),
+        ("source tag", "source_tag", tagset.source_subtags),
+    ]
+
+
+def refuse_other_kind(queries: Sequence[Query], tagset: Tagset) -> None:
+    remedy = f"Give it input like its training data, or name a file's {option('columns')}."
+    for name, field, known in tag_sides(tagset):
+        has_tags = any(getattr(query, field) and not find_problem(query) for query in queries)
+        if has_tags and not known:
+            raise UserError(
+                f"The input has {name}s, and the model was trained without them. {remedy}"
+            )
+        if known and not has_tags and not all(map(find_problem, queries)):
+            raise UserError(
+                f"The model needs a {name} for each word, and the input gives none. {remedy}"
+            )

@@ -1,0 +1,1 @@
+"""Strings to arrays and back, for each kind of decoder."""

@@ -1,0 +1,1 @@
+"""The default scheme: the network writes a form as edits of its source word."""

@@ -1,0 +1,1 @@
+"""The paper's scheme: the network writes a form letter by letter."""

@@ -1,0 +1,1 @@
+"""Files of inflection tables: a module for each format, all behind `base.TableFormat`."""

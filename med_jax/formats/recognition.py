@@ -1,0 +1,221 @@
+"""Finds a long table's separator, header and layout."""
+
+import collections
+import contextlib
+import itertools
+import re
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from rapidfuzz import fuzz
+
+from med_jax.core.errors import UserError, counted, error_at, option
+from med_jax.core.io import xlsx
+from med_jax.core.io.delimited import sample_lines, split_text
+from med_jax.core.io.grid import SEPARATORS, Grid, trimmed
+from med_jax.core.io.paths import PathLike, extension
+from med_jax.core.io.structure import (
+    FilledRows,
+    commonest_separator,
+    filled_rows,
+    find_header,
+    find_titles,
+    is_tabbed,
+    mostly,
+)
+from med_jax.core.io.text import Text
+from med_jax.data.table import IGNORED, PROBABILITY, UNTAGGED, Layout
+from med_jax.formats import layouts
+from med_jax.formats.base import Guide
+
+_SAMPLE_LINES = 500
+_MARK_IN_WORD = re.compile(r"\w[,;|] ?\w")
+# A word and its form start with this many of the same letters, or are this alike in percent.
+_STEM, _LEAST_LIKENESS = 3, 60
+
+
+class Shape(NamedTuple):
+    layout: Layout
+    body: FilledRows
+    header: int | None
+    titles: list[int]
+
+
+def without_header(body: FilledRows, header: Sequence[str]) -> FilledRows:
+    """Tables that were joined repeat their header."""
+    heading = set(header)
+    return {
+        place: cells
+        for place, cells in body.items()
+        if not (heading.issuperset(cells) and len(set(cells)) > 1)
+    }
+
+
+def find_shape(grid: Grid, guide: Guide) -> Shape:
+    body = filled_rows(grid)
+
+    def roles_of(place: int) -> Layout | None:
+        roles = layouts.named_roles(body[place])
+        return roles if roles and (len(roles) > 1 or place == next(iter(body))) else None
+
+    header, named = find_header(
+        body, roles_of, lambda cells: any(map(layouts.has_subtags, cells))
+    ) or (None, None)
+    titles = find_titles(body) if header is None else [place for place in body if place < header]
+    for place in titles:
+        del body[place]
+    if header is not None:
+        heading = body.pop(header)
+        body = without_header(body, heading)
+    if not body:
+        raise UserError(f"{grid.path} has no rows. It needs one row for each word.")
+    layout = layouts.parse_layout(columns) if (columns := guide.options.columns) else None
+    if not layout and named and header is not None:
+        layout = _complete_header(grid, header, named, list(body.values()))
+    layout = layout or _recognize(grid, body, guide.known_subtags)
+    if header is None and _has_unknown_header(grid, body, layout, guide.known_subtags):
+        header = next(iter(body))
+        del body[header]
+    return Shape(layout, body, header, titles)
+
+
+def _complete_header(grid: Grid, header: int, named: Layout, rows: list[list[str]]) -> Layout:
+    """Covers columns without a heading, and finds the tags under a heading that is not known."""
+    width = max(len(named), len(grid.rows[header]), *(map(len, rows) if grid.name else ()))
+    layout = [*named, *[IGNORED] * (width - len(named))]
+    _settle_probability_column(layout, rows)
+    columns = layouts.sample_columns(rows, min(width, xlsx.MAX_COLUMNS))
+    unnamed = [
+        n for n, cells in enumerate(columns) if cells and named[n : n + 1] in ((), (IGNORED,))
+    ]
+    tagged = [n for n in unnamed if mostly(layouts.has_subtags, columns[n])]
+    if "tag" not in layout:
+        tagged = tagged or [n for n in unnamed if mostly(layouts.may_be_tag, columns[n])]
+    is_clear = len(tagged) == 1 or not unnamed or ("tag" in layout and not tagged)
+    if len(tagged) == 1 and "tag" not in layout:
+        layout[tagged[0]] = "tag"
+    elif len(tagged) == 1 and "source_tag" not in layout:
+        # Beside a column of target tags, these could be the source's or a note.
+        is_clear = "source" not in grid.rows[header][tagged[0]].lower()
+    if not is_clear or not layouts.is_valid(tuple(layout)):
+        raise error_at(
+            grid.path,
+            grid.lines[header],
+            "cannot tell from this header which columns hold the lemma, the form and the tag. Give "
+            "those headings to one column each, or name the columns, as in "
+            f"{option('columns', 'source,form,tag,_')} (_ ignores one).",
+        )
+    return tuple(layout)
+
+
+def _settle_probability_column(layout: list[str], rows: list[list[str]]) -> None:
+    """Of the columns with such a heading, only the last that holds nothing else is one."""
+    is_found = False
+    for place in reversed([place for place, role in enumerate(layout) if role == PROBABILITY]):
+        cells = (row[place] for row in rows if place < len(row) and row[place])
+        if is_found or None in map(layouts.parse_probability, cells):
+            layout[place] = IGNORED
+        else:
+            is_found = True
+
+
+def _recognize(grid: Grid, body: FilledRows, known_subtags: Collection[str]) -> Layout:
+    rows = list(body.values())
+    widths = collections.Counter(map(len, rows))
+    usual = max(widths, key=lambda width: (widths[width], width))
+    # Where most answers or probabilities are missing from the last column, rows are a cell short.
+    if usual + 1 in widths and usual < xlsx.MAX_COLUMNS:
+        wider = layouts.recognize_layout(rows, usual + 1, known_subtags)
+        if wider and wider[-1] in ("form", PROBABILITY):
+            return wider
+    if usual <= xlsx.MAX_COLUMNS and (
+        layout := layouts.recognize_layout(rows, usual, known_subtags)
+    ):
+        has_blank = "form" not in layout and all(len(grid.rows[place]) > usual for place in body)
+        return (*layout, "form") if has_blank else layout
+    raise UserError(
+        f"{grid.path}: cannot tell what its {counted(usual, 'column')} hold{'s' * (usual == 1)}. "
+        f"Add a header (lemma, form, tag), or give them, as in "
+        f"{option('columns', 'source,form,tag')}, "
+        f"and the {option('separator')}. In CSV, a tag that contains the separator needs quotes."
+    )
+
+
+def _has_unknown_header(
+    grid: Grid, body: FilledRows, layout: Layout, known_subtags: Collection[str]
+) -> bool:
+    """Whether a first row that alone has a plain word for its tag is a header, and no example.
+
+    Raises:
+        UserError: if nothing shows which, and either guess could lose a form or a heading.
+    """
+    if "tag" not in layout:
+        return False
+    first, *rows = itertools.islice(body.values(), _SAMPLE_LINES)
+
+    def column(role: str) -> tuple[str, list[str]]:
+        place = layout.index(role)
+        return "".join(first[place : place + 1]), [row[place] for row in rows if row[place:]]
+
+    (tag, tags), (source, sources) = column("tag"), column("source")
+    is_odd = (
+        tag.replace(" ", "").isalpha()
+        and not tag.isupper()
+        and len(tags) > 1
+        and sum(map(layouts.may_be_tag, tags)) >= 0.9 * len(tags)
+        and not any(tag.lower() in other.lower() for other in [*tags, *known_subtags])
+    )
+    if not is_odd or source in sources:
+        return False
+    form = column("form")[0] if "form" in layout else None
+    if form is not None and (not form or form[:_STEM].lower() == source[:_STEM].lower()):
+        return False
+    stands_out = all(map(str.istitle, filter(None, first))) and mostly(str.islower, sources)
+    if stands_out or any(map(layouts.is_heading, first)):
+        return True
+    if form is None or fuzz.ratio(source, form) >= _LEAST_LIKENESS:
+        return False
+    raise error_at(
+        grid.path,
+        grid.lines[next(iter(body))],
+        f"cannot tell whether this row is a header, or an example with the tag {tag!r}. For a "
+        "header, use the names lemma, form and tag; for an example, put such a header above it.",
+    )
+
+
+def find_separator(path: PathLike, text: Text, guide: Guide) -> str:
+    """The one under which the start of the file looks most like a table."""
+    if is_tabbed(text):
+        return "\t"
+    head = "\n".join(sample_lines(text))
+    sample, merits = Text(head), {}
+    for mark in SEPARATORS.values():
+        if mark in head and not (mark == " " and '"' in head):
+            with contextlib.suppress(UserError):
+                grid = split_text(path, sample, mark, is_whole=False)
+                merits[mark] = _merit(grid, find_shape(grid, guide))
+    if any(merits.values()):
+        return max(merits, key=merits.__getitem__)
+    # Its faults are best explained in the terms of what it claims to be.
+    return commonest_separator(text, ",;") if extension(path) == ".csv" else "\t"
+
+
+def _merit(grid: Grid, shape: Shape) -> tuple[bool, bool, int] | tuple[()]:
+    """Empty where the rows are split in the wrong places."""
+    layout, body, header, _ = shape
+    columns = layouts.sample_columns(list(body.values()), len(layout))
+    is_named = header is not None and bool(layouts.named_roles(trimmed(grid.rows[header])))
+    words = [columns[place] for place, role in enumerate(layout) if role in UNTAGGED]
+    is_split_badly = any(mostly(_MARK_IN_WORD.search, column) for column in words)
+    is_plausible = ("tag" in layout or grid.is_csv) and not is_split_badly
+    if len(layout) < 2 or not (is_named or is_plausible):
+        return ()
+    return is_named, "tag" in layout, len(layout)
+
+
+def is_table(grid: Grid, guide: Guide) -> bool:
+    try:
+        shape = find_shape(grid, guide)
+    except UserError:
+        return False
+    return shape.header is not None or "tag" in shape.layout

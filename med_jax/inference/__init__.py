@@ -1,0 +1,1 @@
+"""From a trained ensemble to ranked forms with probabilities, and to filled tables."""

@@ -1,0 +1,61 @@
+"""The chance that a form which a user gives is right, and no typo, mark or other word's form."""
+
+import collections
+import itertools
+import math
+from collections.abc import Sequence
+from unicodedata import category
+
+from rapidfuzz.distance import LCSseq
+
+from med_jax.data.examples import Answer, Example
+from med_jax.data.spelling import decompose
+
+# The log-odds that a form is right although the model would write another, rounded from a logistic
+# regression on 2017 dev tables in which one form in ten was made a mistake. Its terms are:
+_BASE = 3.5
+_PER_MODEL_DOUBT = 0.75  # the log of the chance that the model's own answer is wrong
+_PER_NEW_PAIR = -1.45  # each pair of letters that nothing explains
+_PER_LOST_SHARE = -5.2  # the share of the source's letters that only the model's answer keeps
+_MOST_NEW_PAIRS, _LEAST_MODEL_DOUBT = 3, 0.001
+
+
+class Plausibility:
+    """Judges the `given` cells by a model's training data, and by each other."""
+
+    def __init__(self, examples: Sequence[Example], given: Sequence[Example]) -> None:
+        self._letters = set("".join(decompose(query.source + form) for query, form in examples))
+        # The pairs of letters that inflection is known to bring about.
+        self._affix_pairs = set().union(*(_pairs(f) - _pairs(q.source) for q, f in examples))
+        self._pairs_in_table = collections.defaultdict[str, collections.Counter](
+            collections.Counter
+        )
+        for query, form in given:
+            self._pairs_in_table[decompose(query.source)].update(_pairs(form))
+
+    def of(self, cell: Example, expected: Answer) -> float:
+        """`expected` is the model's own answer for the cell, made without any given form."""
+        source, form, guess = map(decompose, (cell.query.source, cell.form, expected.form))
+        if form == guess:
+            return 1
+        # A mark such as ? or n/a, or a remark beside the form.
+        unknown = set(form) - self._letters - set(source)
+        if not any(map(str.isalpha, form)) or any(category(c)[0] not in "LMZ" for c in unknown):
+            return 0
+        # An irregular stem recurs in its table, and a typo does not.
+        in_table = self._pairs_in_table[source]
+        unexplained = _pairs(form) - _pairs(source) - _pairs(guess) - self._affix_pairs
+        new_pairs = sum(in_table[pair] < 2 for pair in unexplained)
+        lost = max(0, LCSseq.similarity(source, guess) - LCSseq.similarity(source, form))
+        log_odds = (
+            _BASE
+            + _PER_MODEL_DOUBT * math.log(1 - (expected.probability or 0) + _LEAST_MODEL_DOUBT)
+            + _PER_NEW_PAIR * min(new_pairs, _MOST_NEW_PAIRS)
+            + _PER_LOST_SHARE * lost / len(source)
+        )
+        return 1 / (1 + math.exp(-log_odds))
+
+
+def _pairs(word: str) -> set[tuple[str, str]]:
+    """Neighbouring letters. The word's edges count as letters."""
+    return set(itertools.pairwise(f"\n{decompose(word)}\n"))

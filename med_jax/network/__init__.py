@@ -1,0 +1,1 @@
+"""One member's network, loss and search, as pure functions of arrays."""

@@ -1,0 +1,31 @@
+"""Where the first member looks as it writes a form."""
+
+import functools
+from collections.abc import Iterator, Sequence
+
+import jax
+import numpy as np
+
+from med_jax.data.examples import Example
+from med_jax.features.scheme import AttentionLabels
+from med_jax.inflector import Inflector
+from med_jax.network.inputs import Batch
+from med_jax.network.model import attention_weights
+
+
+def attention_maps(
+    inflector: Inflector, examples: Sequence[Example]
+) -> Iterator[tuple[AttentionLabels, np.ndarray]]:
+    """For forms that the inflector has written itself: labels, and weights [written, read]."""
+    scheme, indices = inflector.saved.scheme, np.arange(len(examples))
+    encoded = inflector.predictor.featurizer.encode([example.query for example in examples])
+    targets = encoded.targets(indices, [scheme.as_written(form) for _, form in examples])[0]
+    inputs = encoded.inputs(indices, int(encoded.widths.max()), 0)
+    batch = Batch(inputs, targets.padded(indices, targets.longest))
+    member = jax.tree.map(lambda leaf: leaf[0], inflector.weights)
+    weights = np.asarray(
+        jax.jit(functools.partial(attention_weights, scheme.network()))(member, batch)
+    )
+    for n, example in enumerate(examples):
+        labels = scheme.attention_labels(example, jax.tree.map(lambda x, n=n: x[n], batch))
+        yield labels, weights[: len(labels.written), n, labels.is_real]

@@ -1,0 +1,131 @@
+"""What is in an inflection table, and what in it is likely a mistake."""
+
+import collections
+import itertools
+import os
+from collections.abc import Iterable, Iterator
+
+from med_jax.core.errors import listed
+from med_jax.core.reports.findings import ERROR, Finding, Findings, Record, Report, keep
+from med_jax.core.reports.spool import Spool, count_distinct, hashes, spool
+from med_jax.data.examples import Example, Query, find_excess
+from med_jax.data.spelling import compose
+from med_jax.data.table import Table
+from med_jax.data.tag_spelling import case_variants
+from med_jax.data.tagset import Tagset
+from med_jax.formats.base import TableFile
+from poet.tags import subtags
+
+
+def check_table(
+    head: TableFile, chunks: Iterable[Table] | None = None, dev: Table | None = None
+) -> Report:
+    """Checks a table, or all the `chunks` of a table that starts with `head`.
+
+    A table with tags and no forms, or with some forms left empty, is taken for one to be filled in.
+    """
+    findings = Findings()
+    with spool() as stored:
+        rows = _UsableRows(stored, findings)
+        for chunk in [head] if chunks is None else chunks:
+            rows.add(chunk)
+        if not rows.with_form:
+            findings.add([_no_forms(head)])
+        elif blank := rows.blank_lines:
+            findings.add([Finding("empty forms", blank, "fine to fill in, but not to train on")])
+        if rows.excess:
+            findings.add([Finding(ERROR, [], rows.excess)])
+        else:
+            _compare_rows(rows, dev, findings)
+        sources = count_distinct(hashes(query.source for query, _ in rows))
+    facts = {
+        **head.format.facts,
+        "rows": rows.total,
+        "rows_with_a_form": rows.with_form,
+        "sources": sources,
+        "tags": len({subtags(tag) for tag, _ in rows.tag_pairs} - {()}),
+        "subtags": len({name for tag in rows.tags for name in subtags(tag)}),
+        "letters": len(rows.letters),
+    }
+    return Report(os.fspath(head.path), facts, findings.findings())
+
+
+class _UsableRows:
+    """The rows that have no error, and their counts. Iterating gives them as examples."""
+
+    def __init__(self, stored: Spool[tuple[int, tuple, str]], findings: Findings) -> None:
+        self._stored, self._findings = stored, findings
+        self.total = self.with_form = 0
+        self.blank_lines, self.letters = list[int](), set[str]()
+        self.tag_pairs, self.tags = (
+            collections.Counter[tuple[str, str]](),
+            collections.Counter[str](),
+        )
+        self.excess: str | None = None
+
+    def add(self, chunk: Table) -> None:
+        rows = []
+        for row in chunk.rows:
+            if problem := chunk.problem_of(row, needs_form=False):
+                self._findings.add([Finding(ERROR, [row.line], problem)])
+                continue
+            rows.append(row)
+            self.with_form += bool(row.form)
+            if not row.form:
+                keep(self.blank_lines, row.line)
+        self.total += len(chunk.rows)
+        # Plain tuples are pickled several times faster.
+        self._stored.extend([(row.line, tuple(row.query), row.form) for row in rows])
+        self._findings.note_spellings((r.line, w) for r in rows for w in (r.query.source, r.form))
+        if not self.excess:
+            self.letters.update("".join(row.query.source + row.form for row in rows))
+            self.tag_pairs.update(pairs := [row.query.tags for row in rows])
+            self.tags.update(itertools.chain(*pairs))
+            self.excess = find_excess(self.tags.keys(), self.letters)
+
+    def __iter__(self) -> Iterator[Example]:
+        return (Example(query, form) for _, query, form in self.numbered())
+
+    def numbered(self) -> Iterator[tuple[int, Query, str]]:
+        return ((line, Query._make(query), form) for line, query, form in self._stored)
+
+
+def _no_forms(head: TableFile) -> Finding:
+    if head.format.has_header or "tag" in head.layout:
+        return Finding("no forms", [], "the table can be filled in, but not trained on")
+    return Finding(
+        ERROR, [], "it has no forms, tags or header. Add a header, such as lemma, form, tag"
+    )
+
+
+def _compare_rows(rows: _UsableRows, dev: Table | None, findings: Findings) -> None:
+    variants = case_variants(rows, rows.tags)
+    identity = Tagset.of(rows, variants).identity
+
+    def records(numbered: Iterable[tuple[int, Query, str]]) -> Iterator[Record]:
+        return ((line, identity(query), compose(form), query) for line, query, form in numbered)
+
+    def name(query: Query) -> str:
+        return f"{query.source} {query.tag}"
+
+    findings.note_conflicts(
+        lambda: records(row for row in rows.numbered() if row[2]),
+        lambda query, forms: (
+            f"{name(query)} has the forms {listed(forms)}; all will count as right"
+        ),
+    )
+    names_of = {pair: dict.fromkeys(sum(map(subtags, pair), ())) for pair in rows.tag_pairs}
+    counts = collections.Counter[str]()
+    for pair, names in names_of.items():
+        counts.update(dict.fromkeys(names, rows.tag_pairs[pair]))
+    findings.note_labels(
+        "subtags",
+        counts,
+        {a: ("subtags in another case", f"{a} will be read as {b}") for a, b in variants.items()},
+        lambda odd: (
+            (line, n) for line, q, _ in rows.numbered() for n in names_of[q.tags] if n in odd
+        ),
+    )
+    if dev:
+        usable = (row[:3] for row in dev.rows if not dev.problem_of(row, needs_form=False))
+        findings.note_overlap(records(rows.numbered()), records(usable), dev.path, name)

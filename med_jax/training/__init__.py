@@ -1,0 +1,1 @@
+"""Training an inflector: its batches, held-out words, and many languages at once."""
