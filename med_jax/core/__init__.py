@@ -1,1 +1,1 @@
-"""What any of our models needs and no paper owns. Imports nothing else of ours."""
+"""Model-independent code that the inflector and the tagger share. It imports neither of them."""

@@ -5,7 +5,7 @@ from typing import Any
 
 
 class PicklesFieldsOnly:
-    """Leaves a dataclass's cached properties out of its pickle; they are made again on use."""
+    """A dataclass mixin that pickles only the fields. Cached properties are rebuilt on use."""
 
     def __getstate__(self: Any) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}

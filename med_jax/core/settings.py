@@ -11,7 +11,6 @@ from med_jax.core.errors import UserError, listed, option
 PRECISIONS = ("float32", "tensorfloat32", "bfloat16")
 
 
-# What a command does with the file or folder that a setting names.
 INPUT, OUTPUT = "input", "output"
 
 
@@ -25,10 +24,11 @@ def setting(
     path: str | None = None,
     formerly: Any = dataclasses.MISSING,
 ) -> Any:
-    """A field of a `Settings` class. The flag of a `tuple[str, ...]` field can be repeated.
+    """Declares a field of a `Settings` class. The flag of a `tuple[str, ...]` can be repeated.
 
     Args:
-        path: `INPUT` or `OUTPUT`, if the value names a file or a folder.
+        meaning: the help text of the flag.
+        path: `INPUT` or `OUTPUT`, if the value names a file or folder that is read or written.
         formerly: for a new training setting, the value that describes the models stored before it
             existed, if that is not the default.
     """
@@ -40,21 +40,23 @@ def setting(
 
 
 def required(meaning: str, *, path: str | None = None) -> Any:
+    """Declares a field of a `Settings` class that has no default."""
     return setting(dataclasses.MISSING, meaning, path=path)
 
 
 def can_repeat(field: dataclasses.Field[Any]) -> bool:
+    """Whether a field holds a tuple, so that its flag can be given several times."""
     return typing.get_origin(field.type) is tuple
 
 
 def value_type(field: dataclasses.Field[Any]) -> Any:
-    """The type of a field, without its `| None`."""
+    """Returns the type of a field without its `| None`, or the item type of a tuple field."""
     return (typing.get_args(field.type) or (field.type,))[0]
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Settings:
-    """Checks every field on construction, whether it came from a flag, a file or Python."""
+    """Base class of settings. It checks each field's type, choices and range on construction."""
 
     def __post_init__(self) -> None:
         for field in dataclasses.fields(self):
@@ -62,11 +64,12 @@ class Settings:
             if value is None and type(None) in typing.get_args(field.type):
                 continue
             for item in value if can_repeat(field) else [value]:
-                if expected := _unmet_demand(field, item):
+                if expected := _unmet_requirement(field, item):
                     raise UserError(f"{option(field.name)} must be {expected}, not {item!r}.")
 
 
-def _unmet_demand(field: dataclasses.Field[Any], value: Any) -> str | None:
+def _unmet_requirement(field: dataclasses.Field[Any], value: Any) -> str | None:
+    """Returns the requirement that the value fails, such as "at least 1", or None if valid."""
     kind, rules = value_type(field), field.metadata
     if not isinstance(value, int | float if kind is float else kind):
         return f"of type {kind.__name__}"
@@ -98,14 +101,27 @@ class TrainingSettings(Settings):
     )
     clip_norm: float = setting(1.0, "Largest norm of a member's gradient.", at_least=1e-6)
     precision: str = setting(
-        "float32",
-        "Precision of matrix products on a GPU or TPU.",
-        choices=PRECISIONS,
+        "float32", "Precision of matrix products on a GPU or TPU.", choices=PRECISIONS
     )
 
     @classmethod
     def from_stored(cls, stored: Mapping[str, Any]) -> Self:
-        """A stored model's settings, with the former value of each one that was added since."""
+        """Rebuilds a stored model's settings. Any added since take their `formerly` value.
+
+        Args:
+            stored: the settings by name, as in the model's `model.json`.
+
+        Returns:
+            The settings, as an instance of this class.
+
+        Raises:
+            UserError: if a setting is invalid, or unknown to this release.
+
+        Example:
+            >>> import med_jax
+            >>> med_jax.Config.from_stored({"seed": 7}).seed
+            7
+        """
         former = {field.name: field.metadata["formerly"] for field in dataclasses.fields(cls)}
         if unknown := sorted(stored.keys() - former.keys()):
             raise UserError(
@@ -116,11 +132,11 @@ class TrainingSettings(Settings):
 
     @property
     def restart_step(self) -> int | None:
-        """The step by which the learning rate has run its course, to run it again, less high."""
+        """The step at which the learning-rate schedule restarts, at a lower peak, if it does."""
         return None
 
 
 def with_default(name: str, default: Any) -> Any:
-    """A field of `TrainingSettings`, with the default that suits one tool."""
-    (field,) = (field for field in dataclasses.fields(TrainingSettings) if field.name == name)
+    """Redeclares a field of `TrainingSettings` in a subclass, with another default."""
+    field = TrainingSettings.__dataclass_fields__[name]
     return dataclasses.field(default=default, metadata=field.metadata)

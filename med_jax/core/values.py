@@ -9,13 +9,13 @@ from med_jax.core.errors import UserError
 
 
 def is_missing(value: object) -> bool:
-    """Whether a value is None, NaN, or one of pandas' marks for an empty cell."""
+    """Whether a value is None, NaN, or pandas' NA or NaT."""
     is_nan = isinstance(value, numbers.Real) and math.isnan(value)
     return value is None or is_nan or type(value).__name__ in ("NAType", "NaTType")
 
 
 def as_text(value: object, name: str) -> str:
-    """A plain string, which is empty for a missing value. `name` says what the value is for."""
+    """Returns a value as a plain string, empty if it is missing. Errors call it `name`."""
     if isinstance(value, str):
         return str(value)
     if is_missing(value):
@@ -24,7 +24,10 @@ def as_text(value: object, name: str) -> str:
 
 
 def items_of(values: Any, name: str) -> Iterator[Any]:
-    """The items of a list, a column or any other ordered iterable; the rows of a data frame."""
+    """Iterates over a list, a column or another iterable, or over the rows of a data frame.
+
+    Strings and mappings are refused, with an error that calls the items `name`.
+    """
     if hasattr(values, "itertuples"):
         return values.itertuples(index=False, name=None)
     is_iterable = isinstance(values, Iterable) and getattr(values, "ndim", 1) != 0
@@ -34,4 +37,5 @@ def items_of(values: Any, name: str) -> Iterator[Any]:
 
 
 def describe(value: object) -> str:
+    """Returns a value's type and the start of its `repr`, for an error message."""
     return f"the {type(value).__name__} {repr(value)[:50]}"

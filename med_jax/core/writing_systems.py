@@ -1,4 +1,4 @@
-"""Writing systems, to tell text of a kind that a model has never seen."""
+"""Identifies writing systems, to detect text in a script that a model has never seen."""
 
 import functools
 import unicodedata
@@ -6,12 +6,16 @@ from collections.abc import Iterable
 
 
 def scripts_of(text: Iterable[str]) -> set[str]:
+    """Returns the names of the scripts that these characters belong to."""
     return set(map(script, set(text))) - {""}
 
 
 @functools.cache
 def script(character: str) -> str:
-    """Such as LATIN, CYRILLIC, CJK or DIGIT; empty for a mark, a space or punctuation."""
+    """Returns a character's script, such as LATIN, CYRILLIC, CJK or DIGIT.
+
+    This is the first word of its Unicode name. It is empty for marks, spaces and punctuation.
+    """
     if unicodedata.category(character)[0] in "MZP":
         return ""
     return unicodedata.name(character, "UNNAMED").partition(" ")[0]

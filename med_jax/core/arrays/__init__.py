@@ -1,1 +1,1 @@
-"""Array helpers that know nothing of either model."""
+"""Model-independent array helpers: batching, ragged arrays and vocabularies."""

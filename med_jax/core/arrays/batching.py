@@ -1,4 +1,4 @@
-"""Batches of sequences of similar length, in few enough shapes that compiling them pays."""
+"""Batches sequences of similar length, in few distinct shapes, since each shape is compiled."""
 
 import dataclasses
 import functools
@@ -13,13 +13,13 @@ _LEAST_SAVING = 0.015
 # From this many batches on, prediction gains more from tight shapes than compiling them costs.
 _MANY_BATCHES = 32
 _LEAST_LOOSE_WIDTH = 32
-# So few cost little at any width, and get one that holds nearly every word.
+# A batch of so few rows is cheap at any width, so it gets a width that fits nearly every word.
 _FEW_ROWS = 4
 
 
 @dataclasses.dataclass(frozen=True)
 class Selection:
-    """Some examples, and the shape to pad them to."""
+    """The indices of the examples in one batch, and the rows and widths to pad the batch to."""
 
     indices: np.ndarray
     rows: int
@@ -27,17 +27,18 @@ class Selection:
 
     @functools.cached_property
     def slots(self) -> np.ndarray:
-        """The indices, and -1 for each row left over."""
+        """The indices, padded with -1 to the number of rows."""
         return np.append(self.indices, np.full(self.rows - len(self.indices), -1))
 
 
 def prediction_batches(
     lengths: np.ndarray, batch_size: int, among: np.ndarray | None = None
 ) -> list[Selection]:
-    """Covers each sequence once, shortest first, in shapes that recur from call to call.
+    """Splits sequences into batches, shortest first, in shapes that recur from call to call.
 
     Args:
-        among: the indices of the only sequences to cover. The shapes stay those of all.
+        among: the indices of the sequences to include, if not all. The number of rows and the
+            rounding of widths still depend on all of them.
     """
     order = np.arange(len(lengths)) if among is None else among
     order = order[np.argsort(lengths[order], kind="stable")]
@@ -54,12 +55,13 @@ def prediction_batches(
 
 
 def _round_up(length: int, stops_per_doubling: int) -> int:
+    """Rounds a length up to a multiple of 4, allowing only so many widths per power of two."""
     spacing = max(4, 2 ** (length.bit_length() - 1) // stops_per_doubling)
     return -(-length // spacing) * spacing
 
 
 def length_buckets(lengths: np.ndarray, steps: int) -> list[np.ndarray]:
-    """Splits examples by length for as long as the padding saved repays a compilation.
+    """Splits examples into buckets by length, while the padding saved repays a compilation.
 
     Args:
         lengths: [examples, sides], such as a source and a target length for each example.
@@ -86,7 +88,7 @@ def length_buckets(lengths: np.ndarray, steps: int) -> list[np.ndarray]:
 
 
 class TrainingOrder:
-    """Which examples a member sees at a step, as a function of (seed, member, step).
+    """Chooses the examples that a member sees at a step, as a function of (seed, member, step).
 
     Each epoch shows every example once. Members share the order of the buckets, since `vmap`
     needs one shape at a time, and each draws its own examples from them.
@@ -107,11 +109,9 @@ class TrainingOrder:
         shared = np.random.default_rng([self._seed, epoch])
         own = np.random.default_rng([self._seed, epoch, member + 1])
         size = self._batch_size
-        batches = [
-            Selection(shuffled[start : start + size], size, widths)
-            for shuffled, widths in zip(
-                map(own.permutation, self._buckets), self.widths, strict=True
-            )
-            for start in range(0, len(shuffled), size)
-        ]
+        batches = []
+        for bucket, widths in zip(self._buckets, self.widths, strict=True):
+            shuffled = own.permutation(bucket)
+            for start in range(0, len(shuffled), size):
+                batches.append(Selection(shuffled[start : start + size], size, widths))
         return [batches[index] for index in shared.permutation(len(batches))]

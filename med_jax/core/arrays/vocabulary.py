@@ -1,4 +1,4 @@
-"""Numbers for symbols, such as letters, subtags or words."""
+"""Maps symbols, such as letters, subtags or words, to integer ids."""
 
 import itertools
 from collections.abc import Hashable, Iterable
@@ -33,4 +33,5 @@ class Vocabulary(Generic[Symbol]):
         return self.encode(symbols)
 
     def encode(self, symbols: Iterable[Symbol], unknown: int = -1) -> np.ndarray:
+        """Returns the id of each symbol, or `unknown` for one that is not in the vocabulary."""
         return np.fromiter(map(self.ids.get, symbols, itertools.repeat(unknown)), np.int32)

@@ -1,8 +1,7 @@
-"""Command lines: absl flags derived from `Settings` classes, and errors without traceback."""
+"""Runs commands: chooses one, sets up logging, and reports errors without a traceback."""
 
 import dataclasses
 import gc
-import inspect
 import logging
 import os
 import signal
@@ -11,7 +10,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from med_jax.core.cli import flags
+from med_jax.core.cli.flags import Command, parse_flags
 from med_jax.core.cli.usage import help_text
 from med_jax.core.errors import UserError, naming_flags
 from med_jax.core.io import privacy
@@ -21,25 +20,6 @@ from med_jax.core.storage.folder import DESCRIPTION
 
 _HELP_FLAGS = {"--help", "-help", "-h", "--helpfull", "--helpshort"}
 _OBJECTS_PER_COLLECTION = 200_000
-
-
-@dataclasses.dataclass(frozen=True)
-class Command:
-    """A function with its flags. Its docstring is the help text.
-
-    It is called with an instance of `options`. With `presets`, it also gets the chosen preset,
-    changed by any flags that name the preset's fields. `positional` is the flag that can be given
-    without its name.
-    """
-
-    function: Callable[..., None]
-    options: type[Settings]
-    presets: Mapping[str, Settings] = dataclasses.field(default_factory=dict)
-    positional: str | None = None
-
-    @property
-    def summary(self) -> str:
-        return inspect.getdoc(self.function) or ""
 
 
 def run_program(program: str, commands: Mapping[str, Command], arguments: Sequence[str]) -> int:
@@ -58,7 +38,7 @@ def run_program(program: str, commands: Mapping[str, Command], arguments: Sequen
 
 
 def run_script(command: Command) -> None:
-    """The main function of a script that is one command."""
+    """Runs a script that consists of one command, and exits with its status."""
     _hold_closed_streams()
     sys.exit(run_command(Path(sys.argv[0]).name, command, sys.argv[1:]))
 
@@ -66,15 +46,11 @@ def run_script(command: Command) -> None:
 def run_command(name: str, command: Command, arguments: Sequence[str]) -> int:
     """Parses the flags, runs the command, and returns the exit status."""
     if _HELP_FLAGS.intersection(arguments):
-        print(
-            help_text(name, command.summary, command.options, command.presets, command.positional)
-        )
+        print(help_text(name, command))
         return 0
 
     def work() -> None:
-        options, *recipe = flags.parse(
-            arguments, command.options, command.presets, command.positional
-        )
+        options, *recipe = parse_flags(command, arguments)
         with privacy.derived_from(_input_files(options)):
             command.function(options, *recipe)
 
@@ -82,7 +58,7 @@ def run_command(name: str, command: Command, arguments: Sequence[str]) -> int:
 
 
 def _input_files(options: Settings) -> Iterator[PathLike]:
-    """A model folder is as readable as its description."""
+    """Yields the input files that the options name. `model.json` stands for a model folder."""
     for field in dataclasses.fields(options):
         if field.metadata["path"] == INPUT and (value := getattr(options, field.name)):
             for path in value if can_repeat(field) else [value]:
@@ -90,7 +66,7 @@ def _input_files(options: Settings) -> Iterator[PathLike]:
 
 
 def run_reporting(name: str, work: Callable[[], object]) -> int:
-    """Does the work with its log on standard error, and a user's mistake as one line there."""
+    """Calls `work` and returns the exit status. Logs and one-line errors go to standard error."""
     _log_to_standard_error()
     # Tables are millions of small objects without cycles, which the collector would keep scanning.
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
@@ -114,8 +90,10 @@ def run_reporting(name: str, work: Callable[[], object]) -> int:
 
 
 def _hold_closed_streams() -> None:
-    """Keeps a file that is opened later from taking the number of a closed standard stream."""
-    # Each is opened the wrong way round, so that using it still fails.
+    """Keeps a file that is opened later from taking the descriptor of a closed standard stream.
+
+    Standard input and output are opened in the wrong direction, so that using them still fails.
+    """
     for stream, mode in ((sys.stdin, os.O_WRONLY), (sys.stdout, os.O_RDONLY)):
         if stream is None:
             os.open(os.devnull, mode)
@@ -123,7 +101,7 @@ def _hold_closed_streams() -> None:
 
 
 def _discard_unwritten_output() -> None:
-    """Python flushes standard output on exit, which would fail again and print an error."""
+    """Flushes standard output or else redirects it, so that Python's flush on exit cannot fail."""
     try:
         if sys.stdout:
             sys.stdout.flush()
@@ -145,11 +123,14 @@ def _log_to_standard_error() -> None:
 
 
 def _is_not_about_a_raised_error(record: logging.LogRecord) -> bool:
-    """Orbax logs a traceback from each of its threads for an error that it then raises."""
+    """Filters out the tracebacks that Orbax's threads log for an error that it then raises."""
     return not record.exc_info
 
 
 def _report_unless_late_storage_callback(unraisable: Any) -> None:
-    """After one array fails to be read or saved, the others report to a loop that has closed."""
+    """Reports an unraisable exception, unless it is an after-effect of a failure in Orbax.
+
+    After one array fails to be read or saved, the others report to an event loop that has closed.
+    """
     if str(unraisable.exc_value) != "Event loop is closed":
         sys.__unraisablehook__(unraisable)

@@ -1,31 +1,24 @@
-"""What `--help` prints."""
+"""Builds the text that `--help` prints."""
 
 import dataclasses
 import textwrap
-from collections.abc import Mapping
 from typing import Any
 
-from med_jax.core.settings import Settings, can_repeat, value_type
+from med_jax.core.cli.flags import Command
+from med_jax.core.settings import can_repeat, value_type
 
 
-def help_text(
-    name: str,
-    summary: str,
-    options: type[Settings],
-    presets: Mapping[str, Settings],
-    positional: str | None,
-) -> str:
-    argument = f" {positional.upper()}" if positional else ""
-    lines = [f"Usage: {name}{argument} [FLAGS]", "", summary, ""]
-    for field in dataclasses.fields(options):
+def help_text(name: str, command: Command) -> str:
+    argument = f" {command.positional.upper()}" if command.positional else ""
+    lines = [f"Usage: {name}{argument} [FLAGS]", "", command.summary, ""]
+    for field in dataclasses.fields(command.options):
         default = "required" if field.default is dataclasses.MISSING else field.default
         lines.append(_describe(field, "" if default in (None, ()) else str(default)))
     lines.append(_entry("flagfile", "File of further flags, one on each line."))
-    if presets:
+    if presets := command.presets:
         choices = "|".join(presets)
-        lines.append(_entry("preset", f"The recipe, which sets all flags below: {choices}."))
-        lines.append("")
-    for field in dataclasses.fields(presets["default"]) if presets else ():
+        lines += [_entry("preset", f"The recipe, which sets all flags below: {choices}."), ""]
+    for field in command.preset_fields:
         defaults = {key: getattr(preset, field.name) for key, preset in presets.items()}
         shown = ", ".join(f"{key}: {value}" for key, value in defaults.items() if value is not None)
         lines.append(_describe(field, shown))
@@ -33,6 +26,7 @@ def help_text(
 
 
 def _describe(field: dataclasses.Field[Any], default: str) -> str:
+    """Returns the help entry of one flag: its meaning, choices and default."""
     parts = [field.metadata["meaning"], "|".join(field.metadata["choices"])]
     if can_repeat(field):
         parts.append("Can be repeated.")

@@ -1,1 +1,1 @@
-"""Files: paths, bytes, text, rows of cells, and the interface that every format has."""
+"""Reading and writing files: paths, bytes, text, tables, and the interface of file formats."""

@@ -1,4 +1,4 @@
-"""Opens a file whole or in chunks, and cuts it into the shares of several processes."""
+"""Opens a file whole or in chunks, and splits it into shards for several processes."""
 
 import bisect
 import dataclasses
@@ -25,7 +25,7 @@ Line = TypeVar("Line", bound=Sized)
 
 
 class Shard(NamedTuple):
-    """One of `total` consecutive shares, from 0."""
+    """One of `total` parts of the work, numbered from 0."""
 
     number: int = 0
     total: int = 1
@@ -39,7 +39,7 @@ class Shard(NamedTuple):
 
 
 class Chunking(NamedTuple):
-    """Which pieces to give, of how many lines, and from a file of what size at most."""
+    """How to read a file in chunks: the shard, the lines per chunk, and the largest file size."""
 
     shard: Shard = Shard()
     lines: int = HEAD_LINES
@@ -47,16 +47,16 @@ class Chunking(NamedTuple):
 
 
 Chunk = Text | Grid
-# How many lines of a chunk leave no row or sentence unfinished; None if any number does.
+# Counts a chunk's lines up to its last complete row or sentence; None if any line can end a chunk.
 WholeLines = Callable[[Any], int | None]
 
 
 class Source(NamedTuple):
-    """An open file: text, or a workbook's sheet.
+    """An open text file, or a sheet of a workbook.
 
     Attributes:
         head: the start of the file, from which to recognise its format.
-        cut: gives the chunks. Without it, `head` is the only one.
+        cut: yields the chunks. If it is None, `head` is the only chunk.
         is_whole: whether `head` reaches the end of the file.
     """
 
@@ -67,6 +67,7 @@ class Source(NamedTuple):
 
 
 def sheet_source(sheet: Grid, chunking: Chunking | None) -> Source:
+    """Wraps a sheet as a `Source`, which is read whole if `chunking` is None."""
     if chunking is None:
         return Source(sheet.path, sheet)
 
@@ -74,10 +75,11 @@ def sheet_source(sheet: Grid, chunking: Chunking | None) -> Source:
         return dataclasses.replace(sheet, rows=rows, lines=range(first, first + len(rows)))
 
     cut = functools.partial(_cut, sheet.rows, len(sheet.rows), chunking, chunk)
-    return Source(sheet.path, chunk(1, _head(iter(sheet.rows), any)), cut)
+    return Source(sheet.path, chunk(1, _take(iter(sheet.rows), HEAD_LINES, any)), cut)
 
 
 def text_source(path: PathLike, encoding: str, chunking: Chunking | None) -> Source:
+    """Opens a text file as a `Source`, which is read whole if `chunking` is None."""
     if chunking is None:
         text = read_text(path, encoding)
         memory.require_room_for_text(path, text.content)
@@ -85,7 +87,7 @@ def text_source(path: PathLike, encoding: str, chunking: Chunking | None) -> Sou
     read = functools.partial(read_blocks, path, encoding, chunking.most_bytes)
     like = next(blocks := read())
     rest = _lines(path, itertools.chain([like], blocks))
-    head, after = _head(rest, str.strip), _take(rest, 1, 1)
+    head, after = _take(rest, HEAD_LINES, str.strip), _take(rest, 1)
 
     def chunk(first: int, lines: Sequence[str]) -> Text:
         return dataclasses.replace(like, content="".join(lines), first_line=first)
@@ -95,7 +97,7 @@ def text_source(path: PathLike, encoding: str, chunking: Chunking | None) -> Sou
         # On some systems, opening a descriptor's path again would use up the rest of the input.
         is_stream = path == STANDARD_STREAM or descriptor(path) is not None
         if after and not is_stream and local_path(path).is_file():
-            # Reading a file through first also finds a wrong encoding before any work.
+            # Counting the lines also reveals a wrong encoding before any work is done.
             total = sum(1 for _ in _lines(path, read()))
         if total is None and chunking.shard.total > 1:
             raise UserError("--shard needs a file as input, and not a pipe.")
@@ -105,7 +107,7 @@ def text_source(path: PathLike, encoding: str, chunking: Chunking | None) -> Sou
 
 
 def _lines(path: PathLike, blocks: Iterable[Text]) -> Iterator[str]:
-    """With their ends."""
+    """Yields the lines of the blocks, with their line endings."""
     last, count = "", 0
     for block in blocks:
         # The last line may go on in the next block, even if it ends in CR.
@@ -117,22 +119,15 @@ def _lines(path: PathLike, blocks: Iterable[Text]) -> Iterator[str]:
     yield from filter(None, [last])
 
 
-def _head(lines: Iterator[Line], is_filled: Callable[[Line], object]) -> list[Line]:
-    """The first lines, however many empty ones are among them."""
-    taken, count, letters = [], HEAD_LINES, _CHUNK_LETTERS
+def _take(
+    lines: Iterator[Line], count: int, is_counted: Callable[[Line], object] = lambda _: True
+) -> list[Line]:
+    """Takes lines until `count` of them pass `is_counted`, or they reach a chunk's size limit."""
+    taken, letters = [], _CHUNK_LETTERS
     for line in lines:
         taken.append(line)
-        count, letters = count - bool(is_filled(line)), letters - len(line)
-        if min(count, letters) <= 0:
-            break
-    return taken
-
-
-def _take(lines: Iterator[Line], count: int, letters: int) -> list[Line]:
-    taken = []
-    for line in itertools.islice(lines, count):
-        taken.append(line)
-        if (letters := letters - len(line)) <= 0:
+        count, letters = count - bool(is_counted(line)), letters - len(line)
+        if count <= 0 or letters <= 0:
             break
     return taken
 
@@ -144,25 +139,30 @@ def _cut(
     chunk: Callable[[int, list[Line]], Chunk],
     whole_lines: WholeLines,
 ) -> Iterator[Chunk]:
-    """Yields this shard's chunks. All shards cut the file at the same places."""
+    """Yields this shard's chunks. All shards cut the file at the same places.
+
+    Args:
+        total: the number of lines in the file, if it is known.
+        chunk: builds a chunk from the number of its first line, and its lines.
+        whole_lines: finds an unfinished record at a chunk's end, to carry over to the next chunk.
+    """
     (own, shards), remaining = chunking.shard, iter(lines)
     ends = [-(-(total or 0) * share // shards) for share in range(1, shards)]
     size = total and -(-total // shards)
     done, carried = 0, list[Line]()
-    with progress_bar(
-        size, "line", visible=not size or size > min(chunking.lines, HEAD_LINES)
-    ) as bar:
+    is_long = not size or size > min(chunking.lines, HEAD_LINES)
+    with progress_bar(size, "line", visible=is_long) as bar:
         while (share := bisect.bisect_right(ends, done)) <= own:
             room = min(chunking.lines, ends[share] - done) if ends[share:] else chunking.lines
-            # A sentence that is longer than the room gets as much again, until it is whole.
-            more = _take(remaining, max(room - len(carried), len(carried)), _CHUNK_LETTERS)
-            if not (piece := carried + more):
+            # For a record that does not fit, double the lines taken until it is complete.
+            more = _take(remaining, max(room - len(carried), len(carried)))
+            if not (pending := carried + more):
                 return
-            count = len(piece)
+            count = len(pending)
             if more and done + count != total and sum(map(len, carried)) < _LONGEST_LINE:
-                whole = whole_lines(chunk(done + 1, piece))
+                whole = whole_lines(chunk(done + 1, pending))
                 count = count if whole is None else whole
             if count and share == own:
-                yield chunk(done + 1, piece[:count])
+                yield chunk(done + 1, pending[:count])
                 bar.update(count)
-            done, carried = done + count, piece[count:]
+            done, carried = done + count, pending[count:]

@@ -1,4 +1,4 @@
-"""Text whose cells are separated by tabs, commas or other marks: reading and writing it."""
+"""Reads and writes text whose cells are separated by tabs, commas or other characters."""
 
 import csv
 import dataclasses
@@ -14,31 +14,30 @@ _QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 _WIDE_GAP = re.compile(r"\t| {2,}")
 _BREAK = re.compile(r"\r\n|[\t\r\n]")
 _CSV_END = "\0"
-# A spreadsheet takes a CSV cell that starts so for a formula, unless a quoted tab comes first.
+# Spreadsheets take such a CSV cell for a formula, unless a tab inside the quotes guards it.
 _FORMULA = re.compile(r"\s*[=+\-@]")
-# LibreOffice saves it back without the quotes.
+# Matches that guarding tab, also without the quotes, as LibreOffice saves it.
 _GUARD = re.compile(r'\t(?<![^",;\n]\t)(?= *[=+\-@])')
 _NEGATIVE_NUMBER = re.compile(r"-(0|[1-9][0-9]*)([.,][0-9]+)?")
 _SAMPLE_LINES, _SAMPLE_LETTERS = 500, 100_000
 
 
 def sample_lines(text: Text) -> list[str]:
-    """The first lines from which to recognise a format, without the tabs that guard CSV cells."""
+    """Returns the first lines, for recognising a format, without tabs that guard CSV formulas."""
     start = _GUARD.sub("", text.content.lstrip("\r\n")[:_SAMPLE_LETTERS])
     return Text(start).lines[:_SAMPLE_LINES]
 
 
 def split_text(path: PathLike, text: Text, separator: str, *, is_whole: bool = True) -> Grid:
-    """A text that is not whole may end inside a quoted cell."""
+    """Splits text into rows of cells. Unless `is_whole`, it may end inside a quoted cell."""
     lines = text.lines if separator == " " else []
     is_lined_up = 2 * sum("  " in line.strip() for line in lines) > len(lines)
-    return split_like(
-        Grid(path, [], [], separator, is_lined_up=is_lined_up), text, is_whole=is_whole
-    )
+    like = Grid(path, [], [], separator, is_lined_up=is_lined_up)
+    return split_like(like, text, is_whole=is_whole)
 
 
 def split_like(like: Grid, text: Text | Grid, *, is_whole: bool = True) -> Grid:
-    """Splits a chunk of a file in the way of an earlier one. A workbook's is in cells already."""
+    """Splits a chunk into cells in the same dialect as `like`. A `Grid` is returned as it is."""
     if isinstance(text, Grid):
         return text
     if like.is_csv:
@@ -57,18 +56,19 @@ def split_like(like: Grid, text: Text | Grid, *, is_whole: bool = True) -> Grid:
 
 
 def whole_rows(like: Grid, text: Text | Grid) -> int | None:
-    """How many lines come before a CSV row whose quote is still open; None in other formats."""
+    """Counts the lines before a CSV row whose quote is still open. Returns None unless CSV."""
     if isinstance(text, Grid) or not like.is_csv:
         return None
     return _split_csv(like, text, is_whole=False)[1][-1] - text.first_line
 
 
 def split_at_gaps(line: str) -> list[str]:
+    """Splits a line at tabs and at runs of two or more spaces."""
     return _WIDE_GAP.split(line.strip())
 
 
 def _split_csv(like: Grid, text: Text, is_whole: bool) -> tuple[list[list[str]], list[int]]:
-    """The whole rows; and where each starts, and then where the next would."""
+    """Returns the complete rows, and the first line number of each and of the row after them."""
     # A quote that is never closed swallows the extra last line.
     lines = (f"{line}\n" for line in [*text.lines, _CSV_END])
     is_guarded = bool(_GUARD.search(text.content))
@@ -91,7 +91,7 @@ def _unguarded(cell: str) -> str:
 
 
 def _are_quoted(cells: Iterable[str]) -> bool:
-    """Spreadsheets wrap some cells in quotes. If any quote is not of that kind, all are letters."""
+    """Whether all quotes in these cells are spreadsheet quoting. If not, all count as letters."""
     return all(_QUOTED.fullmatch(cell) for cell in cells if '"' in cell)
 
 
@@ -100,6 +100,7 @@ def _unquoted(cell: str) -> str:
 
 
 def tabbed_lines(rows: Rows, like: Grid) -> list[str]:
+    """Formats rows as tab-separated lines, escaping quotes that would be misread as quoting."""
     lines = [_tabbed(row) for row in rows]
     quoted = (cell for line in lines if '"' in line for cell in line.split("\t"))
     if like.quotes_are_letters or not _are_quoted(quoted):
@@ -108,6 +109,7 @@ def tabbed_lines(rows: Rows, like: Grid) -> list[str]:
 
 
 def _tabbed(row: Sequence[Cell]) -> str:
+    """Joins cells with tabs. A tab or line break inside a cell becomes a space."""
     cells = [cell if isinstance(cell, str) else f"{cell:.4f}" for cell in row]
     if _BREAK.search("".join(cells)):
         cells = [_BREAK.sub(" ", cell) for cell in cells]
@@ -119,14 +121,17 @@ def _quoted(cell: str) -> str:
 
 
 def csv_lines(rows: Rows, like: Grid) -> list[str]:
-    """In the dialect of `like` if that is CSV, or else in Excel's."""
+    """Formats rows as CSV lines, in the dialect of `like` if that is CSV, or else in Excel's.
+
+    A cell that looks like a formula gets a leading tab inside quotes. The csv module is not used
+    because it cannot be told to quote such a cell.
+    """
     separator = like.separator if like.is_csv else ","
-    # Spreadsheets that separate by semicolons do so because their numbers have commas.
+    # Spreadsheets separate by semicolons in locales that have a decimal comma.
     point = "," if separator == ";" else "."
     end = "" if like.is_csv and "\r" not in like.text.content else "\r"
     needs_quotes = re.compile(f'[{separator}"\r\n]').search
 
-    # The csv module cannot be told to quote a cell for its leading tab.
     def field(cell: Cell) -> str:
         if not isinstance(cell, str):
             return f"{cell:.4f}".replace(".", point)

@@ -1,4 +1,4 @@
-"""Files as bytes: plain or gzipped, and written whole or not at all."""
+"""Reads and writes plain or gzipped files and standard streams. Files are replaced atomically."""
 
 import contextlib
 import gzip
@@ -26,6 +26,7 @@ def read_bytes(path: PathLike) -> bytes:
 
 
 def byte_blocks(path: PathLike, most: float) -> Iterator[bytes]:
+    """Yields a file's bytes in blocks, decompressed. Refuses one of more than `most` bytes."""
     too_large = UserError(f"{path} is over the limit of {MAX_BYTES // 10**6} MB. Split it.")
     try:
         if path != STANDARD_STREAM and local_path(path).stat().st_size > most:
@@ -42,7 +43,7 @@ def byte_blocks(path: PathLike, most: float) -> Iterator[bytes]:
 
 
 def digest(path: PathLike) -> str:
-    """Of the bytes as they are stored, so that a damaged file has one too."""
+    """Returns the SHA-256 of a file without decompressing it, so that a damaged one works too."""
     with local_path(path).open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
@@ -54,6 +55,7 @@ def _open(path: PathLike) -> contextlib.AbstractContextManager:
 
 
 def _standard(stream: TextIO | None, name: str) -> BinaryIO:
+    """Returns the binary buffer of a standard stream, which must be open."""
     if stream is None:
         raise UserError(f"Standard {name} is closed. Leave it open, or name a file.")
     return stream.buffer
@@ -66,7 +68,10 @@ def write_lines(path: PathLike, lines: Iterable[str]) -> None:
 
 @contextlib.contextmanager
 def line_writer(path: PathLike, *, mark: bool = False) -> Iterator[Callable[[Iterable[str]], None]]:
-    """Writes UTF-8; with `mark`, a file starts with a byte-order mark."""
+    """Yields a function that writes lines as UTF-8.
+
+    With `mark`, a file (but not a stream) starts with a byte-order mark.
+    """
     with byte_writer(path) as write:
         write(MARK.encode() * (mark and path != STANDARD_STREAM and descriptor(path) is None))
         yield lambda lines: write("".join(f"{line}\n" for line in lines).encode())
@@ -74,7 +79,7 @@ def line_writer(path: PathLike, *, mark: bool = False) -> Iterator[Callable[[Ite
 
 @contextlib.contextmanager
 def byte_writer(path: PathLike) -> Iterator[Callable[[bytes], None]]:
-    """Gzipped if the name ends in `.gz`. Standard output gets each part at once."""
+    """Yields a function that writes and flushes bytes, gzipped if the name ends in `.gz`."""
     with contextlib.ExitStack() as stack:
         stream: Any = stack.enter_context(_open_to_write(path))
         if is_gzipped(path):
@@ -93,7 +98,7 @@ def _open_to_write(path: PathLike) -> contextlib.AbstractContextManager[BinaryIO
     # Opening its path again would empty the file that the shell has opened for appending.
     if (number := descriptor(path)) is not None:
         return open(number, "wb", closefd=False)
-    # A pipe or a device, such as /dev/null, must stay what it is.
+    # A pipe or a device, such as /dev/null, must be written to and not replaced.
     if (local := local_path(path)).exists() and not local.is_file():
         return local.open("wb")
     return _replacing(local)
@@ -101,7 +106,7 @@ def _open_to_write(path: PathLike) -> contextlib.AbstractContextManager[BinaryIO
 
 @contextlib.contextmanager
 def _replacing(path: Path) -> Iterator[BinaryIO]:
-    """Gives a new file, which takes the place of `path` if the block succeeds."""
+    """Yields a temporary file, which replaces `path` if the block succeeds."""
     target = path.resolve()
     partial = target.with_name(f".{target.name}.{os.getpid()}{PARTIAL_SUFFIX}")
     try:

@@ -1,4 +1,4 @@
-"""Recognises formats that neither tool reads, so that they are refused by name."""
+"""Recognises common unsupported formats, so that an error message can name them."""
 
 import re
 
@@ -20,11 +20,12 @@ _STARTS = {
 
 
 def foreign_format(text: Text) -> str | None:
-    """The name of the format that `text` starts in, if it is one of those."""
+    """Returns the name of the unsupported format that `text` starts like, or None."""
     start = "".join(f"{line}\n" for line in sample_lines(text)).lstrip()
     return next((name for name, sign in _STARTS.items() if re.match(sign, start, re.I)), None)
 
 
 def refuse_foreign_format(path: PathLike, text: Text, remedy: str) -> None:
+    """Raises a `UserError` that ends in `remedy` if the text is in an unsupported format."""
     if name := foreign_format(text):
         raise UserError(f"{path} is {name}, which is not read. {remedy}")

@@ -1,4 +1,4 @@
-"""The interface of a file format, and the reading of any file through it, whole or in chunks."""
+"""The interface of a file format, and a reader that uses it on a file, whole or in chunks."""
 
 import abc
 import dataclasses
@@ -33,29 +33,29 @@ class FileOptions(Settings):
 
 
 class Format(abc.ABC, Generic[Data, Result]):
-    """One file format. An instance holds what the start of one file has shown, such as its header.
+    """A file format. An instance holds what was learnt from a file's start, such as its header.
 
-    A record may span any number of lines, or a line hold many records.
+    A record may span any number of lines, and a line may hold many records.
     """
 
     @classmethod
     @abc.abstractmethod
     def recognize(cls, source: Source, options: Any) -> Self | None:
-        """The format of this file, or None if the file is in another."""
+        """Returns an instance for this file, or None if the file is in another format."""
 
     def whole_lines(self, chunk: Any) -> int | None:
-        """How many lines of a chunk leave no record unfinished; None if any number does."""
+        """Counts a chunk's lines up to its last complete record; None if any line can end it."""
         return None
 
     @abc.abstractmethod
     def read(self, chunk: Any) -> Data:
-        """The records of a chunk, which is the whole file unless that is read in chunks."""
+        """Parses the records of a chunk, which may be the whole file."""
 
     @abc.abstractmethod
     def writer(
         self, path: PathLike, *, is_start: bool = True
     ) -> AbstractContextManager[Callable[[Data, Result], None]]:
-        """Gives a function that writes each result of `read` back, with its answers.
+        """Opens `path`, and yields a function that writes a result of `read` with its answers.
 
         Args:
             is_start: false for a shard that is to follow another, and so gets no byte-order mark.
@@ -79,14 +79,11 @@ class Reader(Generic[Data, Result]):
 
     def __iter__(self) -> Iterator[Data]:
         for chunk in self._chunks:
-            yield (
-                self.head
-                if chunk == self._source.head and self._source.is_whole
-                else self.format.read(chunk)
-            )
+            is_already_read = chunk == self._source.head and self._source.is_whole
+            yield self.head if is_already_read else self.format.read(chunk)
 
     def _whole_head(self) -> Chunk:
-        """Without a last record that goes on after it, unless that is the only one."""
+        """Returns the file's head without an unfinished last record, unless it is the only one."""
         head = self._source.head
         if self._source.is_whole or isinstance(head, Grid):
             return head

@@ -1,4 +1,4 @@
-"""Rows of cells, before anything is known of their meaning."""
+"""A table as rows of cells, before its columns are interpreted."""
 
 import dataclasses
 from collections.abc import Sequence
@@ -12,26 +12,35 @@ Rows = Sequence[Sequence[Cell]]
 
 # In the order in which they are tried. Tags have semicolons of their own, so those come last.
 SEPARATORS = {"tab": "\t", "comma": ",", "pipe": "|", "spaces": " ", "semicolon": ";"}
-# Whitespace, and marks without width that copying and joining files leave behind.
+# Whitespace, and zero-width characters that copying and joining files leave behind.
 _PADDING = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\ufeff\u200b"
 
 
 @dataclasses.dataclass(frozen=True)
 class Grid:
-    """`separator` and `text` are those of the file; a workbook's sheet has a `name` instead."""
+    """Rows of cells from a text file or a sheet, with what is needed to write them back.
+
+    Attributes:
+        lines: the line number at which each row starts.
+        separator: the character between a text file's cells.
+        text: the text that the rows were split from.
+        name: the name of the sheet; empty for a text file.
+        is_lined_up: whether runs of spaces align the columns, so that one space is part of a cell.
+        quotes_are_letters: whether double quotes are ordinary characters, and not quoting.
+    """
 
     path: PathLike
     rows: list[list[str]]
-    lines: Sequence[int]  # where each row starts
+    lines: Sequence[int]
     separator: str = "\t"
     text: Text = dataclasses.field(default_factory=lambda: Text(""))
     name: str = ""
-    is_lined_up: bool = False  # so that a single space is part of a form
+    is_lined_up: bool = False
     quotes_are_letters: bool = False
 
     @property
     def kind(self) -> str:
-        """The container and its separator, in words."""
+        """The file type with its sheet or separator, in words, such as "text, tab"."""
         names = {mark: name for name, mark in SEPARATORS.items()}
         return f"xlsx, sheet {self.name}" if self.name else f"text, {names[self.separator]}"
 
@@ -41,7 +50,7 @@ class Grid:
 
 
 def trimmed(row: Sequence[str]) -> list[str]:
-    """The cells without the space around them, up to the last that is not empty."""
+    """Strips the whitespace around each cell, and drops empty cells from the end of the row."""
     cells = [cell.strip(_PADDING) for cell in row]
     while cells and not cells[-1]:
         cells.pop()

@@ -1,4 +1,4 @@
-"""What a path stands for, and whether a result may be written to it."""
+"""Interprets users' paths, and checks that a result may be written to one."""
 
 import errno
 import os
@@ -11,7 +11,7 @@ PathLike = str | os.PathLike[str]
 
 STANDARD_STREAM = "-"
 JSON_LINES = (".jsonl", ".ndjson")
-# Names that promise a format. Any other, such as german.dev or out.txt, promises nothing.
+# Extensions that imply a format. Any other, as in german.dev or out.txt, allows every format.
 _FORMAT_EXTENSIONS = frozenset(
     f".{name}"
     for family in (
@@ -25,7 +25,7 @@ _FORMAT_EXTENSIONS = frozenset(
 
 
 def local_path(path: PathLike) -> Path:
-    """A user's path, with `~` for the home folder as in a shell.
+    """Converts a user's path to a `Path`, expanding `~` to the home folder as a shell does.
 
     Raises:
         UserError: if it is not a path, or leads into a loop of links.
@@ -44,7 +44,7 @@ def local_path(path: PathLike) -> Path:
 
 
 def descriptor(path: PathLike) -> int | None:
-    """The open file that a path such as /dev/stdout or /dev/fd/3 stands for, if any."""
+    """Returns the file descriptor that a path such as /dev/stdout or /dev/fd/3 names, or None."""
     link = local_path(path).absolute()
     while not (link.name.isdecimal() and link.parent.resolve() == Path("/dev/fd").resolve()):
         if not link.is_symlink():
@@ -58,18 +58,18 @@ def is_gzipped(path: PathLike) -> bool:
 
 
 def extension(path: PathLike) -> str:
-    """In lower case, and from under any `.gz`."""
+    """Returns the extension in lower case, ignoring a final `.gz`."""
     return Path(str(local_path(path)).lower().removesuffix(".gz")).suffix
 
 
 def plain_or_gzipped(path: Path) -> Path:
-    """`path`, with `.gz` added if only that file exists."""
+    """Returns `path`, with `.gz` added if only that file exists."""
     gzipped = path.with_name(f"{path.name}.gz")
     return gzipped if gzipped.exists() and not path.exists() else path
 
 
 def require_format(output: PathLike | None, offered: Collection[str]) -> None:
-    """Refuses an output whose name promises another format than the `offered` extensions."""
+    """Refuses an output whose extension implies a format that is not among those `offered`."""
     if output and (name := extension(output)) in _FORMAT_EXTENSIONS and name not in offered:
         raise UserError(
             f"{output}: this result cannot be written as {name}. End the name in "

@@ -1,4 +1,4 @@
-"""Keeps what is made from a user's files no more readable than those files are."""
+"""Keeps output files from being readable by people who cannot read the input files."""
 
 import contextlib
 import contextvars
@@ -14,15 +14,16 @@ _SOURCES = contextvars.ContextVar[tuple[os.stat_result, ...]]("sources", default
 
 @contextlib.contextmanager
 def derived_from(sources: Iterable[PathLike]) -> Iterator[None]:
-    """Files written inside the block are closed to whoever may not read one of `sources`.
+    """Makes files written inside the block inaccessible to anyone who cannot read a source.
 
-    Only plain files count: a pipe's permissions say nothing of the data in it.
+    Only regular files count: a pipe's permissions say nothing about the data in it.
     """
-    found = []
+    plain = []
     for source in sources:
         with contextlib.suppress(OSError):
-            found.append(os.fstat(0) if source == STANDARD_STREAM else local_path(source).stat())
-    plain = [status for status in found if stat.S_ISREG(status.st_mode)]
+            status = os.fstat(0) if source == STANDARD_STREAM else local_path(source).stat()
+            if stat.S_ISREG(status.st_mode):
+                plain.append(status)
     token = _SOURCES.set((*_SOURCES.get(), *plain))
     try:
         yield
@@ -31,7 +32,7 @@ def derived_from(sources: Iterable[PathLike]) -> Iterator[None]:
 
 
 def withheld_bits(group: int) -> int:
-    """The permission bits that a file of this group must not have."""
+    """Returns the permission bits that an output file owned by this group must not have."""
     bits = 0
     for source in _SOURCES.get():
         if not source.st_mode & stat.S_IROTH:
@@ -41,7 +42,7 @@ def withheld_bits(group: int) -> int:
 
 
 def restrict(path: Path) -> None:
-    """Takes the withheld permissions from a file, or from a folder and all that is in it."""
+    """Removes the `withheld_bits` from a file, or from a folder and everything in it."""
     for entry in [path, *(path.rglob("*") if path.is_dir() else ())]:
         # A shared model may be another user's, and some file systems have no permissions.
         with contextlib.suppress(OSError):

@@ -1,11 +1,10 @@
-"""Chooses among a workbook's sheets, and among the formats to write rows in."""
+"""Chooses the sheet to read from a workbook, and the format in which to write rows."""
 
 import contextlib
 from collections.abc import Callable, Iterator
 
 from med_jax.core.errors import UserError, listed, option
-from med_jax.core.io import files, xlsx
-from med_jax.core.io.delimited import csv_lines, tabbed_lines
+from med_jax.core.io import delimited, files, xlsx
 from med_jax.core.io.grid import Grid, Rows
 from med_jax.core.io.paths import PathLike, extension, require_format
 
@@ -14,13 +13,14 @@ _UNREAD_EXTENSIONS = (".xls", ".xlsb", ".ods", ".numbers")
 
 
 def is_workbook(path: PathLike) -> bool:
+    """Whether the path names an xlsx workbook. Other spreadsheet formats raise `UserError`."""
     if (name := extension(path)) in _UNREAD_EXTENSIONS:
         raise UserError(f"{path}: {name} files are not read. Save the sheet as xlsx or CSV.")
     return name in (".xlsx", ".xlsm")
 
 
 def read_sheet(path: PathLike, name: str | None, is_table: Callable[[Grid], bool]) -> Grid:
-    """The sheet of that name or else the only one in use, or the only one that `is_table`."""
+    """Reads the named sheet, or else the only non-empty one, or the only one that `is_table`."""
     sheets = xlsx.read_sheets(path)
     found = [sheet for sheet in sheets if (sheet.name == name if name else any(sheet.rows))]
     if len(found) > 1:
@@ -39,7 +39,9 @@ def read_sheet(path: PathLike, name: str | None, is_table: Callable[[Grid], bool
 def row_writer(
     path: PathLike, like: Grid, *, is_start: bool = True
 ) -> Iterator[Callable[[Rows], None]]:
-    """The name's extension chooses between xlsx, CSV and tabs; by default, CSV stays CSV.
+    """Yields a function that writes rows as xlsx, CSV or tab-separated text.
+
+    The extension chooses the format. Without a known one, it is CSV if `like` is, or else tabs.
 
     Args:
         is_start: false for a shard that is to follow another, and so gets no byte-order mark.
@@ -50,8 +52,8 @@ def row_writer(
             yield write_rows
         return
     is_csv = name == ".csv" or (like.is_csv and name != ".tsv")
-    # Excel opens CSV as UTF-8 only if it has the mark.
+    # Excel opens CSV as UTF-8 only if it has a byte-order mark.
     mark = like.text.is_legacy or (is_csv and (like.text.has_mark or not like.is_csv))
-    as_lines = csv_lines if is_csv else tabbed_lines
+    as_lines = delimited.csv_lines if is_csv else delimited.tabbed_lines
     with files.line_writer(path, mark=mark and is_start) as write_lines:
         yield lambda rows: write_lines(as_lines(rows, like))

@@ -1,4 +1,4 @@
-"""Finds a table's separator, titles and header. Each tool says what its headings are."""
+"""Finds a table's separator, title rows and header. The caller says which headings it knows."""
 
 import itertools
 import re
@@ -12,7 +12,7 @@ from med_jax.core.io.text import Text
 MOST_TITLE_ROWS = 20
 _HEADING_LETTERS = 200
 
-# The cells of the rows that are not empty, by their place in the grid.
+# The cells of the rows that are not empty, by row index.
 FilledRows = dict[int, list[str]]
 Header = TypeVar("Header")
 
@@ -29,18 +29,19 @@ def is_tabbed(text: Text) -> bool:
 
 
 def commonest_separator(text: Text, marks: str) -> str:
-    """Of these marks, the one that most of the first lines have outside their quotes."""
+    """Returns the character of `marks` that most of the first lines have outside quotes."""
     lines = [re.sub(r'"[^"]*"(?=[,;\t]|$)', "", line) for line in sample_lines(text)]
     return max(marks, key=lambda mark: sum(mark in line for line in lines))
 
 
 def filled_rows(grid: Grid, most: int | None = None) -> FilledRows:
+    """Returns the first `most` non-empty rows (by default all), trimmed, by row index."""
     rows = ((place, cells) for place, row in enumerate(grid.rows) if (cells := trimmed(row)))
     return dict(itertools.islice(rows, most))
 
 
 def heading_key(cell: str) -> str:
-    """A heading in lower case, without its punctuation, bracketed remark or plural s."""
+    """Normalises a heading: lower case, without punctuation, bracketed remark or plural s."""
     return re.sub(r"\(.*\)|[\W_]", "", cell[:_HEADING_LETTERS].lower()).removesuffix("s")
 
 
@@ -49,7 +50,10 @@ def find_header(
     read_header: Callable[[int], Header | None],
     is_data: Callable[[list[str]], bool],
 ) -> tuple[int, Header] | None:
-    """The place of the header and what `read_header` makes of it, if one comes before any data."""
+    """Returns the header's row index and `read_header`'s result for it, or None.
+
+    The search stops at the first row of data, and after `MOST_TITLE_ROWS` rows.
+    """
     for place, cells in itertools.islice(rows.items(), MOST_TITLE_ROWS):
         if header := read_header(place):
             return place, header
@@ -59,7 +63,7 @@ def find_header(
 
 
 def find_titles(rows: FilledRows) -> list[int]:
-    """The places of single cells that an empty row sets off from a table of several columns."""
+    """Returns the indices of title rows: single cells above a table, set off by an empty row."""
     singles = itertools.takewhile(lambda place: sum(map(bool, rows[place])) == 1, rows)
     titles = list(itertools.islice(singles, MOST_TITLE_ROWS + 1))
     is_few = 0 < len(titles) <= MOST_TITLE_ROWS and len(titles) < len(rows) / 2

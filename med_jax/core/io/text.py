@@ -1,4 +1,4 @@
-"""Files as text: decoded, and in lines."""
+"""Decodes files into text and lines, and remembers their encoding."""
 
 import codecs
 import dataclasses
@@ -12,7 +12,6 @@ import webencodings
 
 from med_jax.core.errors import UserError, error_at, option
 from med_jax.core.io import files
-from med_jax.core.io.files import MARK
 from med_jax.core.io.paths import PathLike
 
 # str.splitlines would also break at form feeds and U+2028, which can be inside a field.
@@ -21,7 +20,12 @@ _LINE_END = re.compile(r"\r\n|\r|\n")
 
 @dataclasses.dataclass(frozen=True)
 class Text:
-    """A file's text, or a piece of it, and how it was encoded."""
+    """The text of a file or of a chunk of it, and how it was encoded.
+
+    Attributes:
+        has_mark: whether the file starts with a byte-order mark.
+        first_line: the line number in the file at which `content` starts.
+    """
 
     content: str
     codec: codecs.CodecInfo = dataclasses.field(default_factory=lambda: codecs.lookup("utf-8"))
@@ -30,7 +34,7 @@ class Text:
 
     @property
     def lines(self) -> list[str]:
-        """Without their ends."""
+        """The lines, without their line endings."""
         lines = self.content.replace("\r\n", "\n").replace("\r", "\n").split("\n")
         return lines if lines[-1] else lines[:-1]
 
@@ -39,20 +43,25 @@ class Text:
         return dataclasses.replace(self, content="".join(lines))
 
     def numbers(self, count: int) -> range:
+        """Returns the line numbers, in the file, of the first `count` lines."""
         return range(self.first_line, self.first_line + count)
 
     @property
     def is_legacy(self) -> bool:
-        """Whether it took `--encoding` to read, which UTF-8 output must override with a mark."""
+        """Whether reading the file needed `--encoding`.
+
+        UTF-8 output then needs a byte-order mark, to be read correctly under the same flag.
+        """
         return not self.has_mark and self.codec.name != "utf-8"
 
     def replaced(self, lines: Iterable[str]) -> bytes:
-        """The file's bytes with these lines in place of its own, each with the same end."""
+        """Encodes these lines in place of the text's own, keeping its encoding and line endings."""
         has_returns = "\r" in self.content
         ends = _LINE_END.findall(self.content) if has_returns else "\n" * self.content.count("\n")
         content = "".join(map(operator.add, lines, [*ends, ""]))
+        mark = files.MARK if self.has_mark and self.first_line == 1 else ""
         try:
-            return self.codec.encode(MARK * (self.has_mark and self.first_line == 1) + content)[0]
+            return self.codec.encode(mark + content)[0]
         except UnicodeEncodeError:
             raise UserError(
                 f"The output cannot be written in {self.codec.name}. Save the input as UTF-8."
@@ -60,17 +69,18 @@ class Text:
 
 
 def read_text(path: PathLike, encoding: str = "utf-8") -> Text:
-    """A byte-order mark overrides `encoding`."""
+    """Reads and decodes a whole file. A byte-order mark overrides `encoding`."""
     first, *rest = _decode(path, iter([files.read_bytes(path)]), encoding)
     return dataclasses.replace(first, content="".join(text.content for text in (first, *rest)))
 
 
 def read_blocks(path: PathLike, encoding: str, most_bytes: float) -> Iterator[Text]:
-    """At least one block, cut anywhere, of a file that need not fit in memory."""
+    """Yields a file's text in one or more blocks, which may end in the middle of a line."""
     return _decode(path, files.byte_blocks(path, most_bytes), encoding)
 
 
 def _decode(path: PathLike, blocks: Iterator[bytes], encoding: str) -> Iterator[Text]:
+    """Decodes blocks of bytes, counting lines so that an error can say where it is."""
     remedy = f"Save it as UTF-8, or name its encoding, as in {option('encoding', 'windows-1252')}."
     first, line, last = next(blocks, b""), 1, ""
     has_mark = first.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
@@ -82,9 +92,8 @@ def _decode(path: PathLike, blocks: Iterator[bytes], encoding: str) -> Iterator[
             line, last = line + _count_ends(last + part) - _count_ends(last), part[-1:]
             yield Text(part, used.codec_info, has_mark)
     except LookupError:
-        raise UserError(
-            f"Unknown {option('encoding', encoding)}. Try utf-8 or windows-1252."
-        ) from None
+        given = option("encoding", encoding)
+        raise UserError(f"Unknown {given}. Try utf-8 or windows-1252.") from None
     except UnicodeDecodeError as error:
         line += _count_ends(error.object[: error.start].decode("latin-1"))
         raise error_at(path, line, f"this is not {encoding} text. {remedy}") from None

@@ -1,4 +1,4 @@
-"""xlsx in and out."""
+"""Reads and writes xlsx workbooks."""
 
 import contextlib
 import functools
@@ -27,11 +27,11 @@ _MERGED_RANGE = re.compile(rb"""mergeCell\s+ref=["']([A-Z]+[0-9]+:[A-Z]+[0-9]+)"
 
 
 class Typed(str):
-    """The text of a cell that holds something else, such as a number or a date.
+    """The text of a cell that holds another type of value, such as a number or a date.
 
     Attributes:
         value, number_format: what to write back to a workbook.
-        fault: why the cell cannot stand for a word, if it cannot.
+        fault: why the cell cannot be used as a word; empty if it can.
     """
 
     __slots__ = ("fault", "number_format", "value")
@@ -47,7 +47,7 @@ class Typed(str):
 
 
 def read_sheets(path: PathLike) -> list[Grid]:
-    """The visible sheets. A formula is read as its stored value, and merged cells share theirs."""
+    """Reads the visible sheets. A formula gives its stored value; merged cells share theirs."""
     import openpyxl
 
     content = files.read_bytes(path)
@@ -58,7 +58,7 @@ def read_sheets(path: PathLike) -> list[Grid]:
         return openpyxl.load_workbook(stream, read_only=True, data_only=data_only, keep_links=False)
 
     def read(sheet: Any) -> list[list[str]]:
-        # In read-only mode openpyxl tells of neither merged cells nor formulas.
+        """Searches the XML, since read-only openpyxl reports neither merged cells nor formulas."""
         with sheet._get_source() as source:
             xml = source.read()
         formulas = book(data_only=False)[sheet.title] if _FORMULA_ELEMENT.search(xml) else None
@@ -86,7 +86,10 @@ def read_sheets(path: PathLike) -> list[Grid]:
 
 
 def _rows(path: PathLike, values: Any, formulas: Any) -> Iterator[list[str]]:
-    """`formulas` is the same sheet with its formulas in place of their values, if it has any."""
+    """Yields a sheet's rows as text, without empty cells at their ends.
+
+    `formulas` is the same sheet with formulas in place of their values, or None if it has none.
+    """
     views = [values, formulas] if formulas else [values]
     for view in views:
         # Some programs state a wrong size.
@@ -103,13 +106,14 @@ def _rows(path: PathLike, values: Any, formulas: Any) -> Iterator[list[str]]:
         yield row
 
 
-def _text(cell: Any, as_typed: Any = None) -> str:
+def _text(cell: Any, with_formula: Any = None) -> str:
+    """Returns a cell's text. `with_formula` is the same cell in the sheet that shows formulas."""
     value = cell.value
     if isinstance(value, str) and cell.data_type != "e":
         return _ESCAPE.sub(lambda match: chr(int(match[1], 16)), value) if "_x" in value else value
-    # Programs that write formulas without working them out store no value, or a zero.
-    if as_typed and as_typed.data_type == "f" and not value and cell.data_type == "n":
-        formula = str(getattr(as_typed.value, "text", as_typed.value))
+    # Programs that write formulas without evaluating them store no value, or a zero.
+    if with_formula and with_formula.data_type == "f" and not value and cell.data_type == "n":
+        formula = str(getattr(with_formula.value, "text", with_formula.value))
         fault = (
             f"the formula {formula[:50]} has no stored word; open the workbook in a spreadsheet "
             "and save it or, if it is a word, format the cell as text and retype it"
@@ -143,7 +147,11 @@ def _spread_merged(rows: list[list[str]], ranges: Sequence[bytes]) -> list[list[
 
 @contextlib.contextmanager
 def sheet_writer(path: PathLike, name: str) -> Iterator[Callable[[Rows], None]]:
-    """One sheet of text, but for probabilities and `Typed` cells. The first rows set the widths."""
+    """Yields a function that appends rows to a one-sheet workbook, which is saved on exit.
+
+    Cells are stored as text, except for probabilities and `Typed` cells. The first rows written set
+    the column widths.
+    """
     import openpyxl
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.utils import get_column_letter
@@ -160,7 +168,7 @@ def sheet_writer(path: PathLike, name: str) -> Iterator[Callable[[Rows], None]]:
             return cell
         cell = WriteOnlyCell(sheet, _NEEDS_ESCAPE.sub(lambda m: f"_x{ord(m[0]):04X}_", content))
         if not (isinstance(content, Typed) and cell.data_type == "e"):
-            # The type keeps "=ka" from being a formula now, and the format when it is edited.
+            # The type keeps "=ka" from being a formula; the format does so after an edit.
             cell.data_type, cell.number_format = "s", "@"
         return cell
 
@@ -182,8 +190,7 @@ def sheet_writer(path: PathLike, name: str) -> Iterator[Callable[[Rows], None]]:
 
 
 def _check_fit(row: Sequence[Cell], number: int) -> None:
-    texts = [cell for cell in row if isinstance(cell, str)]
-    is_long = max(map(len, texts), default=0) > _MAX_CELL_LENGTH
+    is_long = any(isinstance(cell, str) and len(cell) > _MAX_CELL_LENGTH for cell in row)
     if number > MAX_ROWS or is_long:
         raise UserError(
             f"Row {number:,} does not fit in xlsx, which takes {MAX_ROWS:,} rows and cells of "
@@ -192,5 +199,5 @@ def _check_fit(row: Sequence[Cell], number: int) -> None:
 
 
 def find_conversion(cells: Sequence[str]) -> str:
-    """Why one of these cells cannot stand for a word, if one cannot."""
+    """Returns why one of these cells, such as a date, cannot be used as a word, or else ""."""
     return next((cell.fault for cell in cells if isinstance(cell, Typed) and cell.fault), "")

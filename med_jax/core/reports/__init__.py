@@ -1,1 +1,1 @@
-"""What both tools' reports share: warnings about a file, tables and web pages."""
+"""Report code that both tools share: warnings about a file, text tables and web pages."""

@@ -16,13 +16,13 @@ from med_jax.core.io.paths import STANDARD_STREAM, PathLike
 from med_jax.core.reports.spool import hashes, with_several_values
 
 _FINDINGS_SHOWN_PER_KIND = 10
-# A report holds no more findings of a kind, and a finding no more lines, however long the file is.
+# The limit on findings of one kind, and on lines in one finding, which bounds memory use.
 MOST_KEPT = 10_000
 
 
 @dataclasses.dataclass(frozen=True)
 class Finding:
-    """Something that is likely a mistake; of the kind `ERROR`, something that stops training."""
+    """A likely mistake on some lines of a file. One of the kind `ERROR` would stop training."""
 
     kind: str
     lines: list[int]
@@ -30,12 +30,12 @@ class Finding:
 
 
 ERROR = "error"
-# An item's line; a key that is equal for its repeats; the value it gives that key; and the item.
+# (line number, key, value, item). Duplicates share a key, and conflict if their values differ.
 Record = tuple[int, Hashable, Hashable, Any]
 
 
 class Findings:
-    """Gathers findings as a file goes by."""
+    """Collects findings while a file is read."""
 
     def __init__(self) -> None:
         self._findings: dict[str, list[Finding]] = {}
@@ -44,27 +44,30 @@ class Findings:
 
     def add(self, findings: Iterable[Finding]) -> None:
         for finding in findings:
-            if len(of_kind := self._findings.setdefault(finding.kind, [])) < MOST_KEPT:
-                of_kind.append(finding)
+            keep(self._findings.setdefault(finding.kind, []), finding)
 
     def note_conflicts(
         self, records: Callable[[], Iterable[Record]], message: Callable[[Any, list], str]
     ) -> None:
-        """Finds the keys that have several values. `message` takes an item and those values."""
+        """Adds a finding for each key that occurs with different values.
+
+        Args:
+            records: returns the records. A first pass compares only hashes, to save memory, and a
+                second collects the conflicts.
+            message: words a finding, given the key's first item and its values.
+        """
         pairs = itertools.chain.from_iterable((key, value) for _, key, value, _ in records())
         keys, values = hashes(pairs).reshape(-1, 2).T
-        disputed = with_several_values(keys, values, MOST_KEPT)
+        conflicting = with_several_values(keys, values, MOST_KEPT)
         groups: dict[Hashable, tuple[Any, list[int], dict[Hashable, None]]] = {}
-        for line, key, value, item in records() if disputed else ():
-            if hash(key) in disputed:
+        for line, key, value, item in records() if conflicting else ():
+            if hash(key) in conflicting:
                 _, lines, seen = groups.setdefault(key, (item, [], {}))
                 keep(lines, line)
                 if len(seen) < MOST_KEPT:
                     seen[value] = None
-        kind = "conflicting duplicates"
-        self.add(
-            Finding(kind, lines, message(item, list(seen))) for item, lines, seen in groups.values()
-        )
+        for item, lines, seen in groups.values():
+            self.add([Finding("conflicting duplicates", lines, message(item, list(seen)))])
 
     def note_overlap(
         self,
@@ -73,16 +76,12 @@ class Findings:
         dev_path: PathLike,
         name: Callable[[Any], str],
     ) -> None:
+        """Adds a finding for each record whose key is also in `dev`. `name` describes an item."""
         dev_lines = {key: line for line, key, *_ in dev}
-        self.add(
-            Finding(
-                "overlap with dev",
-                [line],
-                f"{name(item)} is also on line {dev_lines[key]} of {dev_path}",
-            )
-            for line, key, _, item in records
-            if key in dev_lines
-        )
+        for line, key, _, item in records:
+            if key in dev_lines:
+                message = f"{name(item)} is also on line {dev_lines[key]} of {dev_path}"
+                self.add([Finding("overlap with dev", [line], message)])
 
     def note_labels(
         self,
@@ -91,17 +90,18 @@ class Findings:
         remarks: Mapping[str, tuple[str, str]],
         occurrences: Callable[[set[str]], Iterable[tuple[int, str]]],
     ) -> None:
-        """Finds the tags or subtags that occur only once, and the lines of those with a remark.
+        """Adds a finding for each tag or subtag that occurs only once, or that has a remark.
 
         Args:
+            noun: what the labels are called, in the plural.
+            counts: how often each label occurs.
             remarks: for some labels, the kind of finding and its message.
-            occurrences: gives (line, label) wherever one of some labels occurs.
+            occurrences: yields (line, label) for each occurrence of the given labels.
         """
         found = {label: Finding(kind, [], message) for label, (kind, message) in remarks.items()}
         common = [label for label, count in counts.items() if count > 1]
-        for label in (
-            label for label, count in counts.items() if count == 1 and label not in found
-        ):
+        one_offs = [label for label, count in counts.items() if count == 1 and label not in found]
+        for label in one_offs:
             near = process.extractOne(label, common, processor=str.lower, score_cutoff=60)
             guess = f"; the nearest other is {near[0]}" if near else ""
             found[label] = Finding(f"one-off {noun}", [], f"{label} occurs only here{guess}")
@@ -110,7 +110,7 @@ class Findings:
         self.add(found.values())
 
     def note_spellings(self, words: Iterable[tuple[int, str]]) -> None:
-        """Takes (line, word), to find the lines whose marked letters are encoded unusually."""
+        """Records which (line, word) pairs have composed (NFC) or decomposed (NFD) letters."""
         for line, word in words:
             if not word.isascii():
                 composed = unicodedata.is_normalized("NFC", word)
@@ -121,7 +121,7 @@ class Findings:
                         keep(self._spellings[name], line)
 
     def findings(self) -> list[Finding]:
-        """Errors first."""
+        """Returns all findings, errors first, with one for a mix of Unicode normal forms."""
         kinds = sorted(self._findings, key=lambda kind: kind != ERROR)
         found = [finding for kind in kinds for finding in self._findings[kind]]
         counts = self._spelling_counts
@@ -135,12 +135,15 @@ class Findings:
 
 
 def keep(items: list[Any], item: object) -> None:
+    """Appends an item to a list, unless the list already has `MOST_KEPT` items."""
     if len(items) < MOST_KEPT:
         items.append(item)
 
 
 @dataclasses.dataclass(frozen=True)
 class Report:
+    """The result of `check`: a file's statistics and its likely mistakes."""
+
     path: str
     facts: Mapping[str, object]
     findings: Sequence[Finding]
@@ -161,11 +164,8 @@ class Report:
             findings = [finding for finding in self.findings if finding.kind == kind]
             lines += ["", f"{kind} ({len(findings):,}{' or more' * (len(findings) == MOST_KEPT)}):"]
             for finding in findings[:_FINDINGS_SHOWN_PER_KIND]:
-                lines.append(
-                    f"  {f'line {listed(finding.lines)}: ' * bool(finding.lines)}{finding.message}"
-                )
-            if findings[_FINDINGS_SHOWN_PER_KIND:]:
-                lines.append(
-                    f"  and {len(findings) - _FINDINGS_SHOWN_PER_KIND:,} more; --json lists them"
-                )
+                place = f"line {listed(finding.lines)}: " if finding.lines else ""
+                lines.append(f"  {place}{finding.message}")
+            if (hidden := len(findings) - _FINDINGS_SHOWN_PER_KIND) > 0:
+                lines.append(f"  and {hidden:,} more; --json lists them")
         return lines if self.findings else [*lines, "", "No slips found."]

@@ -1,4 +1,4 @@
-"""A report as one HTML page that needs no other file. The template escapes all users' text."""
+"""Writes a report as a self-contained HTML page. The template escapes all users' text."""
 
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
@@ -19,11 +19,17 @@ class Listing(NamedTuple):
     rows: list[list[Content]]
 
     def holds_numbers(self, column: int) -> bool:
+        """Whether a column has a number in its first rows, and so is aligned to the right."""
         return any(isinstance(row[column], int | float) for row in self.rows[:20])
 
 
 class HeatMap(NamedTuple):
-    """Shares from 0 to 1. It is drawn as a table, so that the browser's fonts show every script."""
+    """A matrix of values from 0 to 1, drawn as a table so that browser fonts show every script.
+
+    Attributes:
+        numbered: whether each cell shows its percentage.
+        marked: the (row, column) of each cell to outline.
+    """
 
     caption: str
     rows: Sequence[str]
@@ -34,11 +40,15 @@ class HeatMap(NamedTuple):
 
 
 class Picture(NamedTuple):
+    """An image to embed in the page, and its displayed width in pixels."""
+
     content: str  # a PNG file in base64
     width: int
 
 
 class Section(NamedTuple):
+    """A titled part of a page: a paragraph, and any table, heat maps and picture."""
+
     title: str
     explanation: str
     listing: Listing | None = None
@@ -54,13 +64,12 @@ def write_page(path: PathLike, title: str, summary: str, sections: Iterable[Sect
         loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True
     )
     environment.filters["shown"] = _shown
-    page = environment.get_template("page.html").render(
-        title=title, summary=summary, sections=sections
-    )
-    files.write_lines(path, [page])
+    template = environment.get_template("page.html")
+    files.write_lines(path, [template.render(title=title, summary=summary, sections=sections)])
 
 
 def _shown(value: Content) -> str:
+    """Formats a cell: integers with thousands separators, and floats to one decimal."""
     if value is None or isinstance(value, str):
         return value or ""
     return f"{value:,}" if isinstance(value, int) else f"{value:.1f}"

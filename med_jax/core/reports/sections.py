@@ -35,6 +35,7 @@ AnyTrial = TypeVar("AnyTrial", bound=Trial)
 
 
 def learning_curves(model_dir: Path) -> Section:
+    """Plots the training loss and any dev accuracy from a model folder's metrics."""
     from matplotlib.figure import Figure
 
     metrics, title = read_metrics(model_dir), "Learning curves"
@@ -55,6 +56,7 @@ def learning_curves(model_dir: Path) -> Section:
 
 
 def accuracy_by_tag(accuracy: float, items: str, listing: Listing, note: str = "") -> Section:
+    """Returns the section with the overall accuracy and a table of it by tag."""
     return Section("Accuracy by tag", f"{accuracy:.1f}% of {items} are right. {note}", listing)
 
 
@@ -71,13 +73,12 @@ def commonest_errors(
         if not trial.is_right:
             alike[error_of(trial)].append(trial)
     ranked = heapq.nlargest(MOST_ROWS, alike.items(), key=lambda item: len(item[1]))
-    rows: list[list[Content]] = [
-        [len(group), *error, *example_of(group[0])] for error, group in ranked
-    ]
+    rows = [[len(group), *error, *example_of(group[0])] for error, group in ranked]
     return Section("The commonest errors", explanation, Listing(["times", *headings], rows))
 
 
 def least_confident(trials: Iterable[Trial], noun: str, headings: list[str]) -> Section:
+    """Lists the answers with the lowest probability."""
     rows: list[list[Content]] = [
         [100 * t.probability, *t.question, t.answer, "✓" if t.is_right else t.right_answer]
         for t in heapq.nsmallest(MOST_ROWS, trials, key=lambda trial: trial.probability)

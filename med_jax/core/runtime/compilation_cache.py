@@ -1,4 +1,4 @@
-"""The folder in which commands keep compiled programs between runs."""
+"""Manages the folder in which JAX caches compiled programs between runs."""
 
 import contextlib
 import re
@@ -14,7 +14,7 @@ _UNREADABLE_ENTRY = re.compile(r"Error reading persistent compilation cache entr
 
 
 def enable_compilation_cache() -> None:
-    """For commands: it changes JAX's global settings."""
+    """Turns on JAX's persistent cache. It changes global settings, so only commands call it."""
     if jax.config.values["jax_compilation_cache_dir"] is None:
         folder = platformdirs.user_cache_path("med-jax") / "xla"
         # Without a writable home, as in many containers, commands just compile each time.
@@ -29,7 +29,7 @@ def enable_compilation_cache() -> None:
 
 
 def _trim(folder: Path) -> None:
-    """Deletes the entries that were used longest ago, down to the size limit.
+    """Deletes the least recently used entries until the cache is within its size limit.
 
     JAX's own limit would stop all writing once an entry lacks its time stamp, as after a kill.
     """
@@ -42,7 +42,10 @@ def _trim(folder: Path) -> None:
 
 
 def _replace_unreadable_entries() -> None:
-    """JAX warns of a cut-off entry and compiles anew, but writes only where there is no file."""
+    """Deletes a cache entry whenever JAX warns that it is unreadable.
+
+    JAX recompiles after such a warning, but does not overwrite the damaged file.
+    """
     show = warnings.showwarning
 
     def delete_or_show(message: Warning | str, *details: Any) -> None:

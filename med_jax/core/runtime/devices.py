@@ -1,4 +1,4 @@
-"""The hardware in use."""
+"""Queries about the CPU cores and JAX devices in use."""
 
 import functools
 import os
@@ -9,6 +9,7 @@ from med_jax.core.errors import UserError
 
 
 def core_count() -> int:
+    """Returns the number of CPU cores that this process may use."""
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
@@ -19,7 +20,10 @@ def on_cpu() -> bool:
 
 
 def shares_cores() -> bool:
-    """Whether the one device is a CPU. Several CPU devices are used as accelerators would be."""
+    """Whether the only device is a CPU, so that members run in threads on its cores.
+
+    Several CPU devices are used as accelerators would be.
+    """
     return on_cpu() and jax.local_device_count() == 1
 
 
@@ -31,7 +35,10 @@ def describe_devices() -> str:
 
 
 def claim_process() -> None:
-    """Called before any use of a device. JAX's threads do not survive a fork, so it would hang."""
+    """Refuses to run in a process forked from one that used JAX. Call it before using a device.
+
+    JAX's threads do not survive a fork, so the child would hang.
+    """
     if _first_process_id() != os.getpid():
         raise UserError(
             "A model cannot run in a process that was forked after one was loaded or trained. "

@@ -1,7 +1,7 @@
-"""Several processes that train one ensemble, through `jax.distributed`.
+"""Lets several processes train one ensemble, through `jax.distributed`.
 
-Each process trains its own members, so they meet only to report and to save. The first alone
-touches the model folder. All must call these functions in the same order; alone, a process just
+Each process trains its own members, so they communicate only to report and to save. Only the first
+touches the model folder. All must call these functions in the same order. A single process just
 gets its own values back.
 """
 
@@ -24,7 +24,10 @@ _SECONDS_TO_MISS_A_PROCESS = 30
 
 
 def join(options: ClusterOptions) -> None:
-    """For commands: it changes JAX's global settings, and must come before any use of a device."""
+    """Connects this process to the others, if the options ask for distributed training.
+
+    It changes JAX's global settings, so only commands call it, before any use of a device.
+    """
     if not (options.distributed or options.coordinator) or jax.distributed.is_initialized():
         return
     # That service would swallow the SIGTERM on which the training loop saves.
@@ -55,10 +58,12 @@ def is_first() -> bool:
 
 
 def own_members(ensemble_size: int) -> list[int]:
+    """Returns the indices of the ensemble members that this process trains."""
     return _shares(ensemble_size)[jax.process_index()].tolist()
 
 
 def _shares(ensemble_size: int) -> list[np.ndarray]:
+    """Returns the indices of each process's members."""
     if ensemble_size < jax.process_count():
         raise UserError(
             f"{jax.process_count()} processes cannot share {ensemble_size} members. Start fewer "
@@ -68,7 +73,7 @@ def _shares(ensemble_size: int) -> list[np.ndarray]:
 
 
 def gather_members(own: Any, ensemble_size: int) -> Any:
-    """The NumPy tree of all members, from each process's tree of its own."""
+    """Joins each process's tree of its own members into one NumPy tree of all members."""
     if jax.process_count() == 1:
         return own
     counts = list(map(len, _shares(ensemble_size)))
@@ -78,16 +83,19 @@ def gather_members(own: Any, ensemble_size: int) -> Any:
 
 
 def from_each(tree: Any) -> Any:
-    """The tree with a first axis of processes."""
+    """Gathers a tree from every process, stacked along a new first axis."""
     tree = jax.tree.map(np.asarray, tree)
     if jax.process_count() == 1:
         return jax.tree.map(lambda leaf: leaf[None], tree)
-    with _in_contact():
+    with _reporting_lost_contact():
         return multihost_utils.process_allgather(tree)
 
 
 def from_first(work: Callable[[], Result], like: Any = None) -> Result:
-    """Does `work` in the first process. All get its result, in the shapes of `like`, or fail."""
+    """Calls `work` in the first process and broadcasts its result, which is shaped as `like`.
+
+    If `work` raises `UserError` or `OSError`, the other processes raise `UserError`.
+    """
     if jax.process_count() == 1:
         return work()
     result: Any = jax.tree.map(lambda leaf: np.zeros(leaf.shape, leaf.dtype), like)
@@ -99,12 +107,13 @@ def from_first(work: Callable[[], Result], like: Any = None) -> Result:
         raise
     if from_each(False).any():
         raise UserError("The first process has stopped. Its own message says why.")
-    with _in_contact():
+    with _reporting_lost_contact():
         return multihost_utils.broadcast_one_to_all(result)
 
 
 @contextlib.contextmanager
-def _in_contact() -> Iterator[None]:
+def _reporting_lost_contact() -> Iterator[None]:
+    """Turns a failure to communicate with another process into a `UserError`."""
     try:
         yield
     except (jax.errors.JaxRuntimeError, ValueError) as error:

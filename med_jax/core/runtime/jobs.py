@@ -1,6 +1,6 @@
-"""Many independent runs, each in a process of its own, on its own share of the hardware.
+"""Runs many independent jobs, each in its own process and on its own share of the hardware.
 
-A job's figures are kept in the work folder, so that only unfinished jobs run again.
+A job's results are kept in the work folder, so that only unfinished jobs run again.
 """
 
 import contextlib
@@ -36,6 +36,8 @@ _PROCESSES = multiprocessing.get_context("spawn")
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class JobOptions(Settings):
+    """Flags of the commands that train many models."""
+
     work_dir: str = required("The folder for models, logs and scores.", path=OUTPUT)
     shard: str = setting("0/1", "I/N runs the I-th of N shares of the models, from 0.")
     processes: int | None = setting(
@@ -44,13 +46,22 @@ class JobOptions(Settings):
 
 
 class Job(NamedTuple):
+    """One unit of work, such as training and scoring a model.
+
+    Attributes:
+        work: returns the job's results by name. It must be picklable.
+        origin: a fingerprint of all that the results depend on. If it changes, the job runs again.
+    """
+
     name: str
-    work: Callable[[], Figures]  # it is pickled
-    origin: str  # a fingerprint of all that the figures depend on
+    work: Callable[[], Figures]
+    origin: str
 
 
 class Outcome(NamedTuple):
-    figures: dict[str, Figures]  # of the finished jobs, any other shard's too
+    """The results of the finished jobs by job name, and the names of the jobs that failed."""
+
+    figures: dict[str, Figures]  # includes jobs that other shards finished
     failed: list[str]
 
     def require_success(self) -> None:
@@ -61,26 +72,26 @@ class Outcome(NamedTuple):
 
 
 class _Slot(NamedTuple):
-    """The hardware of one process; empty for all there is."""
+    """The cores and GPUs that one process may use. An empty list means no restriction."""
 
     cores: list[int]
     gpus: list[str]
 
 
 def run_jobs(jobs: Sequence[Job], options: JobOptions) -> Outcome:
-    """A job that fails, or is killed, does not stop the others."""
+    """Runs this shard's unfinished jobs. One that fails or is killed does not stop the others."""
     folder, shard = Path(options.work_dir), Shard.parse(options.shard)
     folder.mkdir(parents=True, exist_ok=True)
-    waiting = [job for job in jobs[shard.number :: shard.total] if _stored(folder, job) is None]
+    waiting = [job for job in jobs[shard.number :: shard.total] if _result(folder, job) is None]
     free = _plan_slots(options.processes, len(waiting)) if waiting else []
     running: dict[Any, tuple[Job, _Slot, Any]] = {}
     failed = []
-    with _stopping(running):
+    with _forwarding_interrupts(running):
         while waiting or running:
             while waiting and free:
                 job, slot = waiting.pop(0), free.pop()
                 logger.info("%s: started; its log is %s.log.", job.name, folder / job.name)
-                process = _PROCESSES.Process(target=_work, args=(job, slot, folder))
+                process = _PROCESSES.Process(target=_run_job, args=(job, slot, folder))
                 process.start()
                 running[process.sentinel] = job, slot, process
             for sentinel in multiprocessing.connection.wait(running):
@@ -89,15 +100,15 @@ def run_jobs(jobs: Sequence[Job], options: JobOptions) -> Outcome:
                 free.append(slot)
                 if process.exitcode:
                     failed.append(job.name)
-                    logger.warning("%s", _explain(folder, job, process.exitcode))
+                    logger.warning("%s", _failure_message(folder, job, process.exitcode))
                 else:
                     logger.info("%s: done; %d to go.", job.name, len(waiting) + len(running))
-    stored = {job.name: _stored(folder, job) for job in jobs}
+    stored = {job.name: _result(folder, job) for job in jobs}
     return Outcome({name: found for name, found in stored.items() if found is not None}, failed)
 
 
 @contextlib.contextmanager
-def _stopping(running: dict[Any, tuple[Job, _Slot, Any]]) -> Iterator[None]:
+def _forwarding_interrupts(running: dict[Any, tuple[Job, _Slot, Any]]) -> Iterator[None]:
     """Passes Ctrl-C and SIGTERM on to the jobs, and waits while they save."""
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
@@ -110,7 +121,8 @@ def _stopping(running: dict[Any, tuple[Job, _Slot, Any]]) -> Iterator[None]:
             process.join()
 
 
-def _stored(folder: Path, job: Job) -> Figures | None:
+def _result(folder: Path, job: Job) -> Figures | None:
+    """Returns a job's stored results, or None if there are none or they are out of date."""
     if not (path := folder / f"{job.name}.json").exists():
         return None
     with reading(path):
@@ -118,7 +130,7 @@ def _stored(folder: Path, job: Job) -> Figures | None:
         return content["figures"] if content["origin"] == job.origin else None
 
 
-def _explain(folder: Path, job: Job, status: int) -> str:
+def _failure_message(folder: Path, job: Job, status: int) -> str:
     if status < 0:
         return f"{job.name}: killed by signal {-status}. If memory ran out, lower --processes."
     log = folder / f"{job.name}.log"
@@ -127,7 +139,10 @@ def _explain(folder: Path, job: Job, status: int) -> str:
 
 
 def _plan_slots(wanted: int | None, job_count: int) -> list[_Slot]:
-    # JAX holds on to an accelerator until its process ends.
+    """Divides the cores or GPUs among the processes that are to run at once.
+
+    The hardware is queried in a child process, since JAX holds an accelerator until it exits.
+    """
     with _PROCESSES.Pool(1) as pool:
         platform, count, description = pool.apply(_survey)
     usual = {"cpu": min(count, max(2, count // _CORES_PER_PROCESS)), "gpu": count}.get(platform, 1)
@@ -142,6 +157,7 @@ def _plan_slots(wanted: int | None, job_count: int) -> list[_Slot]:
 
 
 def _survey() -> tuple[str, int, str]:
+    """Returns JAX's platform, the number of cores or accelerators, and a description of them."""
     import jax
 
     from med_jax.core.runtime import devices
@@ -150,8 +166,12 @@ def _survey() -> tuple[str, int, str]:
     return jax.default_backend(), count, devices.describe_devices()
 
 
-def _work(job: Job, slot: _Slot, folder: Path) -> None:
-    # Ctrl-C reaches the job through its parent. A second signal would stop it without a save.
+def _run_job(job: Job, slot: _Slot, folder: Path) -> None:
+    """Runs a job in a child process, with standard error sent to its log, and stores its results.
+
+    The child leaves the process group, so that Ctrl-C reaches it only through its parent. A second
+    signal would stop it without saving.
+    """
     if hasattr(os, "setpgrp"):
         os.setpgrp()
     if slot.cores:

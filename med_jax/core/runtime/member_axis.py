@@ -1,4 +1,4 @@
-"""The member axis, and how members share the hardware.
+"""Stacks an ensemble's members along a leading array axis, and spreads them over the hardware.
 
 Members run in groups, each group under one `vmap`. An accelerator gets as few groups as it can,
 so that its operations are large. A CPU gets one group per member and one thread per core:
@@ -25,25 +25,27 @@ _ROWS = "rows"
 
 @dataclasses.dataclass(frozen=True)
 class Group:
-    """Each of the devices holds all of the members, and takes some rows of each batch."""
+    """Members that run under one `vmap`. Each device holds them all, and takes part of a batch."""
 
     members: tuple[int, ...]
     devices: tuple[Any, ...]
 
     def put(self, tree: Tree) -> Tree:
+        """Copies a tree to each of the group's devices."""
         return jax.device_put(tree, self.sharding())
 
     def take(self, stacked: Tree) -> Tree:
-        """The group's part of a NumPy tree of all members, on its devices."""
+        """Selects the group's members from a NumPy tree of all, and puts them on its devices."""
         return self.put(jax.tree.map(lambda leaf: leaf[list(self.members)], stacked))
 
     def sharding(self, *axes: str | None) -> Sharding:
+        """Returns a sharding over the group's devices. Without `axes`, arrays are replicated."""
         if len(self.devices) == 1:
             return make_single_device_sharding(self.devices[0])
         return NamedSharding(Mesh(np.array(self.devices), (_ROWS,)), PartitionSpec(*axes))
 
     def share_rows(self, batch: Tree, axis: int) -> Tree:
-        """Inside `jit`. XLA pads a number of rows that the devices do not divide."""
+        """Inside `jit`, shards a batch over the devices along `axis`. XLA pads an uneven split."""
 
         def share(leaf: jax.Array) -> jax.Array:
             if len(self.devices) == 1 or leaf.ndim <= axis or not leaf.size:
@@ -54,7 +56,7 @@ class Group:
 
 
 def training_groups(members: Sequence[int]) -> list[Group]:
-    """Devices share the members or, if there are more devices, a member's batches."""
+    """Divides the members among the devices. With more devices than members, batches are split."""
     available = jax.local_devices()
     if devices.shares_cores():
         return [Group((member,), (available[0],)) for member in members]
@@ -64,10 +66,14 @@ def training_groups(members: Sequence[int]) -> list[Group]:
 
 
 def replicas(stacked: Tree, apart: int = 0) -> list[list[tuple[Group, Tree]]]:
-    """For each device, a copy of all members, in groups. To predict, devices take turns.
+    """Copies all members to each device for prediction, so that devices can alternate batches.
 
     Args:
-        apart: so many of the first members can run without the rest.
+        stacked: the weights of all members.
+        apart: the number of leading members that must be able to run without the rest.
+
+    Returns:
+        For each device, its groups, each with its weights.
     """
     members = tuple(range(len(jax.tree.leaves(stacked)[0])))
     shares = list(filter(None, [members[:apart], members[apart:]]))
@@ -82,12 +88,12 @@ def _split(items: Sequence[Item], count: int) -> list[tuple[Item, ...]]:
 
 
 def stack(members: Sequence[Tree]) -> Tree:
-    """Adds the member axis to trees of one member each."""
+    """Stacks trees of one member each along a new member axis."""
     return jax.tree.map(lambda *leaves: np.stack(leaves), *members)
 
 
 def over_members(function: Callable[..., Tree], *stacked: Tree) -> Tree:
-    """`vmap(function)(*stacked)`. For a lone member, its axis would only cost copies."""
+    """Computes `vmap(function)(*stacked)`. One member skips `vmap`, which would only add copies."""
     if len(jax.tree.leaves(stacked)[0]) > 1:
         return jax.vmap(function)(*stacked)
     result = function(*jax.tree.map(lambda leaf: leaf[0], stacked))
@@ -95,6 +101,7 @@ def over_members(function: Callable[..., Tree], *stacked: Tree) -> Tree:
 
 
 def with_member_axis(like: Tree, size: int) -> Tree:
+    """Returns the shapes and types of `like`, with a leading axis of `size` members."""
     return jax.tree.map(lambda leaf: jax.ShapeDtypeStruct((size, *leaf.shape), leaf.dtype), like)
 
 
@@ -104,13 +111,16 @@ def gather(parts: Sequence[Tree]) -> Tree:
 
 
 def _workers() -> ThreadPoolExecutor:
-    # An accelerator's second thread prepares a batch while the first waits for one.
+    """Returns a pool with a thread for each CPU core, or two for each accelerator.
+
+    An accelerator's second thread prepares a batch while the first waits for a result.
+    """
     count = devices.core_count() if devices.shares_cores() else 2 * jax.local_device_count()
     return ThreadPoolExecutor(count)
 
 
 def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """`map` on every core or device. `function` should wait for its arrays."""
+    """Like `map`, in threads on all cores or devices. `function` should wait for its arrays."""
     with _workers() as pool:
         yield from pool.map(function, items)
 
@@ -118,7 +128,10 @@ def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> I
 def take_turns(
     advance: Callable[[Result, Item], Result], starts: Sequence[Result], turns: Iterable[Item]
 ) -> list[Result]:
-    """Folds `advance` over `turns` for each start, sharing the cores evenly among the starts."""
+    """Computes `functools.reduce(advance, turns, start)` for each start, in parallel.
+
+    Each call of `advance` is a task of its own, so that the starts share the cores evenly.
+    """
 
     def after(previous: Future[Result], turn: Item) -> Result:
         return advance(previous.result(), turn)

@@ -1,4 +1,4 @@
-"""Refuses a file that would not fit in memory once read whole, before any of that work."""
+"""Estimates the memory needed to parse a whole file, and refuses a file that would not fit."""
 
 import contextlib
 from pathlib import Path
@@ -31,7 +31,7 @@ def _require(path: PathLike, needed: int) -> None:
 
 
 def _room() -> float:
-    """What this process has left of the machine's memory, the container's, and its `ulimit -v`."""
+    """Returns the bytes left under the tightest limit: machine, container or `ulimit -v`."""
     import psutil
 
     process = psutil.Process()

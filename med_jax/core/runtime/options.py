@@ -1,4 +1,4 @@
-"""Flags that both tools have."""
+"""Flags for distributed training and sharded input, which both tools have."""
 
 import dataclasses
 import re
@@ -31,6 +31,8 @@ class ClusterOptions(Settings):
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class ShardOptions(Settings):
+    """The flag that lets several processes each take a part of one input file."""
+
     shard: str = setting(
         "0/1", "I/N takes the I-th of N shares of the input, from 0. Outputs join in that order."
     )

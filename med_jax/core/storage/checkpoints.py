@@ -1,4 +1,4 @@
-"""Orbax checkpoints of NumPy trees, which restore on any hardware."""
+"""Saves and restores NumPy trees as Orbax checkpoints, which load on any hardware."""
 
 import contextlib
 import errno
@@ -22,9 +22,7 @@ from med_jax.core.runtime.member_axis import Tree, with_member_axis
 from med_jax.core.settings import TrainingSettings
 from med_jax.core.storage.folder import DESCRIPTION, fingerprint
 
-_SEAL = "seal"
-# Orbax wraps the errors of its storage layer in a bare Exception.
-_STORAGE_ERROR = Exception
+_CHECKSUM = "seal"
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _PLAIN_NAME = re.compile(r"[\w .,+=&'()~@-]+(?<!\.__lock)")
 
@@ -32,7 +30,7 @@ logger = logging.getLogger(__name__)
 
 
 class Checkpoints:
-    """The newest checkpoint of a model folder: named trees, saved together or not at all."""
+    """A model folder's checkpoint: named trees that are saved atomically. Only the last is kept."""
 
     def __init__(self, folder: Path, *, writable: bool = False) -> None:
         self._path, self._description = folder / "checkpoints", folder / DESCRIPTION
@@ -40,19 +38,19 @@ class Checkpoints:
 
     @contextlib.contextmanager
     def _manager(self) -> Iterator[ocp.CheckpointManager]:
+        # Among several processes, Orbax would otherwise wait for all of them at each step.
+        own = jax.process_index()
+        alone = ocp.options.MultiprocessingOptions(primary_host=own, active_processes={own})
         options = ocp.CheckpointManagerOptions(
             max_to_keep=1,
             # `read_only` would log a warning each time.
             create=False,
             cleanup_tmp_directories=self._writable,
             enable_async_checkpointing=False,
-            multiprocessing_options=_alone(),
+            multiprocessing_options=alone,
         )
-        with (
-            _plain_path(self._path) as path,
-            ocp.CheckpointManager(path, options=options) as manager,
-        ):
-            yield manager
+        with _safe_path(self._path) as path, ocp.CheckpointManager(path, options=options) as opened:
+            yield opened
 
     def latest_step(self) -> int | None:
         if not self._path.is_dir():
@@ -63,7 +61,7 @@ class Checkpoints:
     def save(self, step: int, trees: Mapping[str, Tree]) -> None:
         """Saves the trees, and checks that they can be read back."""
         items = {
-            name: ocp.args.StandardSave(self._sealed(_flatten(tree)))
+            name: ocp.args.StandardSave(self._with_checksum(_flatten(tree)))
             for name, tree in trees.items()
             if jax.tree.leaves(tree)
         }
@@ -76,7 +74,7 @@ class Checkpoints:
                 mark.write_bytes(b"")
             for name in items:
                 self._read(step, name, trees[name])
-        except _STORAGE_ERROR as error:
+        except Exception as error:  # Orbax wraps its storage layer's errors in a bare Exception.
             is_full = any(os.strerror(code) in str(error) for code in _NO_ROOM)
             remedy = "Free some disk space" if is_full else "Remove the cause"
             raise UserError(
@@ -86,42 +84,42 @@ class Checkpoints:
         assert saved, f"step {step} was saved before"
 
     def restore(self, step: int, name: str, like: Tree) -> Tree:
-        """One tree, with the structure, shapes and types of `like`."""
+        """Loads the tree called `name`, with the structure, shapes and types of `like`."""
         try:
             with self._merged(step, name) as checkpoints:
                 return checkpoints._read(step, name, like)
-        except _STORAGE_ERROR as error:
+        except Exception as error:  # Orbax wraps its storage layer's errors in a bare Exception.
             raise UserError(
                 f"{self._path / str(step)} is damaged ({_first_line(error)}). "
                 "Copy the model folder again."
             ) from None
 
     def _read(self, step: int, name: str, like: Tree) -> Tree:
+        """Reads one tree, and verifies its shapes and checksum."""
         wanted = {key: np.empty(leaf.shape, leaf.dtype) for key, leaf in _flatten(like).items()}
         if not wanted:
             return like
-        seal = {_SEAL: np.empty(hashlib.sha256().digest_size, np.uint8)}
+        checksum = {_CHECKSUM: np.empty(hashlib.sha256().digest_size, np.uint8)}
         with self._manager() as manager:
-            request = ocp.args.Composite(**{name: ocp.args.StandardRestore(wanted | seal)})
+            request = ocp.args.Composite(**{name: ocp.args.StandardRestore(wanted | checksum)})
             stored = manager.restore(step, args=request)[name]
         # Orbax does not compare shapes with a NumPy target.
-        if misfits := [key for key in wanted if stored[key].shape != wanted[key].shape]:
-            raise ValueError(f"the shape of {misfits[0]} does not fit the model's settings")
-        if not np.array_equal(stored.pop(_SEAL), self._sealed(stored)[_SEAL]):
+        if mismatched := [key for key in wanted if stored[key].shape != wanted[key].shape]:
+            raise ValueError(f"the shape of {mismatched[0]} does not fit the model's settings")
+        if not np.array_equal(stored.pop(_CHECKSUM), self._with_checksum(stored)[_CHECKSUM]):
             raise ValueError(f"it has changed, or belongs with another {DESCRIPTION}")
         return jax.tree.unflatten(jax.tree.structure(like), [stored[key] for key in wanted])
 
     @contextlib.contextmanager
     def _merged(self, step: int, name: str) -> Iterator["Checkpoints"]:
-        """These checkpoints or, if Orbax skipped its last step in saving them, a completed copy.
+        """Yields these checkpoints or, if Orbax skipped its final merge, a repaired copy.
 
         The first release stored such trees under a path with brackets. All of their arrays are in
         the folder of the one process that wrote them.
         """
         tree = Path(self._path.name, str(step), name)
-        if (self._path.parent / tree / "manifest.ocdbt").exists() or not (
-            written := self._path.parent / tree / "ocdbt.process_0"
-        ).is_dir():
+        written = self._path.parent / tree / "ocdbt.process_0"
+        if written.with_name("manifest.ocdbt").exists() or not written.is_dir():
             yield self
             return
         with tempfile.TemporaryDirectory() as scratch:
@@ -129,18 +127,18 @@ class Checkpoints:
             shutil.copytree(written, copy / tree, dirs_exist_ok=True)
             yield Checkpoints(copy)
 
-    def _sealed(self, arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-        """With a digest of themselves and of the description, which Orbax would not check."""
+    def _with_checksum(self, arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+        """Adds a digest of the arrays and of `model.json`, since Orbax would check neither."""
         digest = hashlib.sha256(fingerprint(json.loads(self._description.read_bytes())).encode())
         for name in sorted(arrays):
             digest.update(np.asarray(arrays[name]).tobytes())
-        return arrays | {_SEAL: np.frombuffer(digest.digest(), np.uint8)}
+        return arrays | {_CHECKSUM: np.frombuffer(digest.digest(), np.uint8)}
 
 
 def load_weights(
     folder: Path, initialize: Callable[[jax.Array], Tree], settings: TrainingSettings
 ) -> Tree:
-    """The newest weights of all members, in the shapes that `initialize` gives for one."""
+    """Loads the latest weights of all members. `initialize` gives the shapes of one member."""
     devices.claim_process()
     checkpoints = Checkpoints(folder)
     step = checkpoints.latest_step()
@@ -156,8 +154,8 @@ def load_weights(
 
 
 @contextlib.contextmanager
-def _plain_path(folder: Path) -> Iterator[Path]:
-    """An absolute path to `folder` that Orbax cannot misread: if need be, a temporary link.
+def _safe_path(folder: Path) -> Iterator[Path]:
+    """Yields an absolute path to `folder` that Orbax cannot misread, if need be a temporary link.
 
     Orbax takes brackets in a path for a pattern, and its storage layer a backslash for a slash.
     """
@@ -170,14 +168,8 @@ def _plain_path(folder: Path) -> Iterator[Path]:
         yield link
 
 
-def _alone() -> ocp.options.MultiprocessingOptions:
-    """Among several processes, Orbax would wait for all of them at each step."""
-    own = jax.process_index()
-    return ocp.options.MultiprocessingOptions(primary_host=own, active_processes={own})
-
-
 def _flatten(tree: Tree) -> dict[str, Tree]:
-    # Plain names keep the stored format free of the libraries' container classes.
+    """Returns a tree's leaves by path, so that the stored format has no library's classes."""
     return {
         jax.tree_util.keystr(path, simple=True, separator="-"): leaf
         for path, leaf in jax.tree.leaves_with_path(tree)

@@ -23,6 +23,8 @@ _TIMEOUT_SECONDS = 60
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class DownloadOptions(Settings):
+    """Flags of the `download` commands."""
+
     sets: str | None = setting(None, "What to fetch, separated by commas; without it, a list.")
     data_dir: str = setting("data", "The folder to fetch into.", path=OUTPUT)
     mirror: str = setting(
@@ -31,11 +33,13 @@ class DownloadOptions(Settings):
 
 
 class Repository(NamedTuple):
-    """Some files of one repository.
+    """The files to fetch from one GitHub repository.
 
     Attributes:
-        licence: what the repository itself says of its terms.
-        paths: for each file to make, the commit and the path in it, as COMMIT/PATH.
+        name: OWNER/REPOSITORY.
+        credit: whom to credit for the data.
+        licence: the terms that the repository itself states.
+        paths: for each local file name, its source as COMMIT/PATH.
     """
 
     name: str
@@ -81,7 +85,7 @@ def download(
 
 
 def _is_missing(path: Path) -> bool:
-    """A web page that was saved in place of the data counts as no file."""
+    """Whether a file has to be fetched: it is absent, or is a web page saved in its place."""
     if not path.exists():
         return True
     start = next(files.byte_blocks(path, math.inf), b"").decode(errors="replace")
@@ -89,12 +93,12 @@ def _is_missing(path: Path) -> bool:
 
 
 def _fetch(url: str, path: Path, check: Callable[[Path, Text], object]) -> None:
+    """Downloads one file, and saves it only if it passes `check`."""
     import pooch
 
     try:
-        pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS, chunk_size=2**16)(
-            url, content := io.BytesIO(), None
-        )
+        downloader = pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS, chunk_size=2**16)
+        downloader(url, content := io.BytesIO(), None)
         text = Text(content.getvalue().decode("utf-8-sig"))
         if name := foreign_format(text):
             raise UserError(f"the server sent {name} in place of the data")

@@ -1,4 +1,4 @@
-"""A model folder's description, `model.json`, and the rules on who may train in the folder."""
+"""Reads and writes a model folder's `model.json`, and decides whether a run may train there."""
 
 import contextlib
 import dataclasses
@@ -33,7 +33,7 @@ Recipe = TypeVar("Recipe", bound=TrainingSettings)
 
 @dataclasses.dataclass(frozen=True)
 class Description:
-    """All that a model is, but for its weights.
+    """The content of `model.json`: everything saved with a model except its weights.
 
     Attributes:
         kind: the command that makes and reads the model.
@@ -49,12 +49,13 @@ class Description:
 
 
 def fingerprint(data: object) -> str:
+    """Returns the SHA-256 of the data's JSON form."""
     return hashlib.sha256(json.dumps(data).encode()).hexdigest()
 
 
 @contextlib.contextmanager
 def reading(path: Path) -> Iterator[None]:
-    """Reports content of the wrong form, met inside the block, as damage to `path`."""
+    """Turns parsing errors inside the block into a `UserError` that says `path` is damaged."""
     try:
         yield
     except _SIGNS_OF_DAMAGE as error:
@@ -64,14 +65,14 @@ def reading(path: Path) -> Iterator[None]:
 
 
 def read_metrics(folder: Path) -> list[dict[str, float]]:
-    """A row for each report of the training run."""
+    """Reads `metrics.jsonl`, which has a row for each step at which training reported."""
     with reading(path := folder / METRICS):
         rows = map(json.loads, read_lines(path) if path.exists() else [])
         return [{k: float(v) for k, v in row.items()} | {"step": int(row["step"])} for row in rows]
 
 
-def refuse_ways_out(folder: Path) -> None:
-    """A folder from a stranger must not lead a read or a write to anything outside it."""
+def _refuse_outside_links(folder: Path) -> None:
+    """Refuses special files and links out of the folder, which may come from a stranger."""
     root = folder.resolve()
     for parent, folders, names in os.walk(folder):
         for path in (Path(parent, name) for name in [*folders, *names]):
@@ -84,11 +85,12 @@ def refuse_ways_out(folder: Path) -> None:
 
 
 def read_description(folder: Path, kind: str) -> Description:
+    """Reads and migrates `model.json`, and checks that it describes a model of this `kind`."""
     path = folder / DESCRIPTION
     if not path.is_file():
         reason = f"it has no {DESCRIPTION}" if folder.is_dir() else "there is no such folder"
         raise UserError(f"{folder} is not a model: {reason}. Name a folder made by `{kind} train`.")
-    refuse_ways_out(folder)
+    _refuse_outside_links(folder)
     with reading(path):
         content = json.loads(path.read_bytes())
         version = content.pop("format_version")
@@ -102,19 +104,19 @@ def read_description(folder: Path, kind: str) -> Description:
 def claim(
     folder: Path, description: Description, settings: TrainingSettings, extras: Mapping[str, Any]
 ) -> Iterator[None]:
-    """Holds the folder for one training run. It must be new, empty, or this very model's.
+    """Locks the folder for one training run, and writes `model.json` if it is missing.
+
+    The folder must be new, be empty, or hold a model with the same data and settings.
 
     Args:
         extras: the content of further JSON files, by name.
     """
+    remedy = f"Give {option('model_dir')} a new or empty folder."
     if folder.exists() and not folder.is_dir():
-        raise UserError(f"{folder} is a file. Give {option('model_dir')} a new or empty folder.")
+        raise UserError(f"{folder} is a file. {remedy}")
     if not (folder / DESCRIPTION).exists() and _holds_other_files(folder):
-        raise UserError(
-            f"{folder} holds files and is not a model. "
-            f"Give {option('model_dir')} a new or empty folder."
-        )
-    refuse_ways_out(folder)
+        raise UserError(f"{folder} holds files and is not a model. {remedy}")
+    _refuse_outside_links(folder)
     folder.mkdir(parents=True, exist_ok=True)
     privacy.restrict(folder)
     try:
@@ -136,6 +138,7 @@ def claim(
 
 
 def _holds_other_files(folder: Path) -> bool:
+    """Whether the folder holds more than a run leaves if killed before writing `model.json`."""
     return any(
         path.name != _LOCK and not path.match(f".{DESCRIPTION}.*{files.PARTIAL_SUFFIX}")
         for path in folder.glob("*")
@@ -143,10 +146,9 @@ def _holds_other_files(folder: Path) -> bool:
 
 
 def settings_to_resume(folder: Path, kind: str, wanted: Recipe) -> Recipe:
-    """`wanted`, adapted to a model that `folder` holds from an earlier release.
+    """Adapts the `wanted` settings to a model from an earlier release, if `folder` holds one.
 
-    A setting that was added since, and is left at its default, takes the value that the run has
-    had so far.
+    A setting that was added since, and is left at its default, takes its `formerly` value.
     """
     if not (folder / DESCRIPTION).exists():
         return wanted
@@ -160,18 +162,17 @@ def settings_to_resume(folder: Path, kind: str, wanted: Recipe) -> Recipe:
 
 
 def refuse_other_model(folder: Path, wanted: Description, settings: TrainingSettings) -> None:
+    """Raises `UserError` if the folder's model was trained on other data or settings."""
     stored = read_description(folder, wanted.kind)
     remedy = "Repeat the first command to resume it, or train in another folder."
     if stored.data != wanted.data:
         raise UserError(f"{folder} holds a model trained on other data. {remedy}")
     with reading(folder / DESCRIPTION):
         migrated = vars(settings.from_stored(stored.settings))
-    changes = [
+    changes = "; ".join(
         f"{option(name)} was {migrated[name]}, now {value}"
         for name, value in vars(settings).items()
         if migrated[name] != value
-    ]
+    )
     if changes:
-        raise UserError(
-            f"{folder} holds a model with other settings ({'; '.join(changes)}). {remedy}"
-        )
+        raise UserError(f"{folder} holds a model with other settings ({changes}). {remedy}")

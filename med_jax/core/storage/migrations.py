@@ -1,4 +1,4 @@
-"""Brings what an earlier release stored up to the present format version."""
+"""Upgrades files that an earlier release stored to the current format version."""
 
 import functools
 from collections.abc import Callable, Sequence
@@ -18,7 +18,7 @@ def current_version(migrations: Sequence[Migration]) -> int:
 def migrate(
     path: PathLike, content: Stored, version: int, migrations: Sequence[Migration]
 ) -> Stored:
-    """The JSON content of a stored file in the present format. The file itself is not changed.
+    """Returns a stored file's JSON content in the current format. The file is not changed.
 
     Args:
         version: the file's format version, from 1.

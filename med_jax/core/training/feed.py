@@ -1,4 +1,4 @@
-"""Training data that stays on the device: each step sends only its random choices."""
+"""The interface for training data. It stays on the device; each step sends only random choices."""
 
 import abc
 from collections.abc import Sequence
@@ -6,12 +6,14 @@ from typing import Any, NamedTuple
 
 
 class Draw(NamedTuple):
-    shape: Any  # a place in `Feed.shapes`, the same for all members
+    """The random choices that make up one member's batch at one step."""
+
+    shape: Any  # an index into `Feed.shapes`, the same for all members
     choices: Any  # NumPy arrays, of the same shapes at every step
 
 
 class Feed(abc.ABC):
-    """The batches of a training run.
+    """Makes the batches of a training run.
 
     Attributes:
         tables: the data, as a tree of NumPy arrays.
@@ -25,12 +27,13 @@ class Feed(abc.ABC):
 
     @abc.abstractmethod
     def draw(self, member: int, step: int) -> Draw:
-        """On the host, as a function of the seed and these two."""
+        """Makes a batch's random choices on the host, as a function of (seed, member, step)."""
 
     @abc.abstractmethod
     def assemble(self, tables: Any, choices: Any, shape: Any) -> Any:
-        """One member's batch, inside `jit`."""
+        """Builds one member's batch from the tables and its choices. It runs inside `jit`."""
 
     def batch(self, member: int, step: int) -> Any:
+        """Draws and assembles one batch outside `jit`, for inspection."""
         shape, choices = self.draw(member, step)
         return self.assemble(self.tables, choices, self.shapes[shape])

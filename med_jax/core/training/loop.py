@@ -18,14 +18,8 @@ from med_jax.core.errors import UserError, counted, option
 from med_jax.core.io import privacy
 from med_jax.core.runtime import devices, hosts
 from med_jax.core.runtime.member_axis import Tree
+from med_jax.core.storage import folder as model_folder
 from med_jax.core.storage.checkpoints import Checkpoints
-from med_jax.core.storage.folder import (
-    DESCRIPTION,
-    Description,
-    claim,
-    fingerprint,
-    refuse_other_model,
-)
 from med_jax.core.training.members import Task, Trainer
 from med_jax.core.training.progress import Progress
 from med_jax.core.training.step import TrainState
@@ -41,26 +35,30 @@ _SECONDS_PER_SAVE = 30
 def train(
     task: Task,
     folder: Path,
-    description: Description,
+    description: model_folder.Description,
     extras: Mapping[str, object],
     *,
     show_progress: bool,
 ) -> Tree:
-    """Trains to the last step, from the folder's checkpoint if it has one; returns the weights."""
+    """Trains to the last step, resuming from any checkpoint, and returns all members' weights.
+
+    Args:
+        extras: the content of further JSON files to store in the folder, by name.
+    """
     steps, size = task.settings.steps, task.settings.ensemble_size
     assert steps is not None
-    _require_one_model(description)
-    hosts.own_members(size)  # for its check, before the folder is claimed
+    _require_same_model(description)
+    hosts.own_members(size)  # Refuses too many processes before the folder is locked.
     checkpoints = Checkpoints(folder)
 
     def begin() -> np.int32:
-        # Without taking the lock, so that many runs can rely on one finished model.
-        if (folder / DESCRIPTION).exists():
-            refuse_other_model(folder, description, task.settings)
+        """Returns the step to start from. A finished model is not locked, so runs can share it."""
+        if (folder / model_folder.DESCRIPTION).exists():
+            model_folder.refuse_other_model(folder, description, task.settings)
             privacy.restrict(folder)
         if checkpoints.latest_step() != steps:
-            held.enter_context(claim(folder, description, task.settings, extras))
-            # Orbax and TensorBoard make files of their own.
+            held.enter_context(model_folder.claim(folder, description, task.settings, extras))
+            # Orbax and TensorBoard create files with default permissions.
             held.callback(privacy.restrict, folder)
         return np.int32(checkpoints.latest_step() or 0)
 
@@ -88,8 +86,9 @@ def train(
         return trainer.state().weights
 
 
-def _require_one_model(description: Description) -> None:
-    digest = fingerprint([description.kind, description.settings, description.data])
+def _require_same_model(description: model_folder.Description) -> None:
+    """Refuses to train unless all processes have the same data and settings."""
+    digest = model_folder.fingerprint([description.kind, description.settings, description.data])
     if len(np.unique(hosts.from_each(np.frombuffer(digest.encode(), np.uint8)), axis=0)) > 1:
         raise UserError("The processes differ in their data or settings. Give them all the same.")
 
@@ -97,6 +96,7 @@ def _require_one_model(description: Description) -> None:
 def _run(
     task: Task, trainer: Trainer, steps: range, checkpoints: Checkpoints, progress: Progress | None
 ) -> None:
+    """Takes the steps, pausing to record metrics, evaluate, run callbacks and save."""
     per_evaluation = max(_LEAST_STEPS_PER_EVALUATION, steps.stop // _EVALUATIONS)
     per_evaluation -= per_evaluation % _STEPS_PER_REPORT
     stops = {*range(0, steps.stop, _STEPS_PER_REPORT), steps.start, steps.stop, *task.callbacks}
@@ -121,8 +121,8 @@ def _run(
             loss = float(trainer.advance(range(first, step)).mean())
             _check_finite(loss, step)
             finished = step == steps.stop
-            signs = [interrupted.is_set(), time.monotonic() - saved_at > _SECONDS_PER_SAVE]
-            stopping, overdue = hosts.from_each(np.array(signs)).any(axis=0)
+            reasons = [interrupted.is_set(), time.monotonic() - saved_at > _SECONDS_PER_SAVE]
+            stopping, overdue = hosts.from_each(np.array(reasons)).any(axis=0)
             saving = finished or stopping or overdue
             evaluating = bool(task.evaluate) and (finished or step % per_evaluation == 0)
             state = trainer.state() if saving or evaluating or step in task.callbacks else None

@@ -12,32 +12,28 @@ import numpy as np
 from med_jax.core.runtime import devices, hosts, member_axis
 from med_jax.core.runtime.member_axis import Group, Tree
 from med_jax.core.settings import TrainingSettings
+from med_jax.core.training import step
 from med_jax.core.training.feed import Draw, Feed
-from med_jax.core.training.step import (
-    Loss,
-    TrainState,
-    Turn,
-    build_optimizer,
-    build_train_steps,
-    member_keys,
-)
+from med_jax.core.training.step import Loss, TrainState, Turn
 
-# Steps in one dispatch. On a CPU, enough for a member's weights to stay in a core's cache, and few
-# enough to share the cores evenly.
+# Steps in one call of the compiled program. On a CPU, enough for a member's weights to stay in a
+# core's cache, and few enough to share the cores evenly.
 _CPU_TURN, _ACCELERATOR_TURN = 10, 25
 
 
 @dataclasses.dataclass(frozen=True)
 class Task:
-    """What a model tells the training loop. Only the last two see the member axis.
+    """Everything that the training loop needs to know about a model.
+
+    `initialize` and `loss` are written for one member; `evaluate` and `callbacks` see all members.
 
     Attributes:
         initialize: random key -> weights.
-        feed: makes the batches, which a finished model never asks for.
-        evaluate: weights of all members -> figures to show and record.
-        callbacks: for some steps, what to do with the weights of all members once they are
-            reached. It is done before any later checkpoint, and may be done again after a crash.
-            The last step's is also done whenever a finished model is trained again.
+        feed: builds the source of batches. It is not called if the model is already trained.
+        evaluate: weights of all members -> metrics to show and record.
+        callbacks: for some steps, a function to call with the weights of all members. It runs
+            before any later checkpoint, and may run again after a crash. The last step's also runs
+            whenever a finished model is trained again.
     """
 
     settings: TrainingSettings
@@ -48,14 +44,18 @@ class Task:
     callbacks: Mapping[int, Callable[[Tree], None]] = dataclasses.field(default_factory=dict)
 
     def initial_state(self, member: int | jax.Array) -> TrainState:
-        weights = self.initialize(member_keys(self.settings.seed, member)[0])
-        return TrainState(weights, build_optimizer(self.settings).init(weights))
+        """Returns one member's initial weights and optimiser state."""
+        weights = self.initialize(step.member_keys(self.settings.seed, member)[0])
+        return TrainState(weights, step.build_optimizer(self.settings).init(weights))
 
     def state_shapes(self, member_count: int) -> TrainState:
+        """Returns the shapes and types of the state of so many members, without computing it."""
         return member_axis.with_member_axis(jax.eval_shape(self.initial_state, 0), member_count)
 
 
-class _Runner(NamedTuple):
+class _GroupState(NamedTuple):
+    """A group of members, its state on the devices, and the losses of its latest turns."""
+
     group: Group
     state: TrainState
     losses: tuple[jax.Array, ...] = ()
@@ -78,48 +78,53 @@ class Trainer:
                 functools.partial(self._compile, task), places.values()
             )
             self._programs = dict(zip(places, programs, strict=True))
-            self._runners = [_Runner(group, group.take(first.result())) for group in groups]
+            self._groups = [_GroupState(group, group.take(first.result())) for group in groups]
 
     def state(self) -> TrainState:
-        own = member_axis.gather([runner.state for runner in self._runners])
+        """Returns the state of all members as a NumPy tree, gathered from all processes."""
+        own = member_axis.gather([each.state for each in self._groups])
         return hosts.gather_members(own, self._size)
 
     def advance(self, steps: range) -> np.ndarray:
         """Takes these steps, and returns their losses as [members, steps]."""
         turns = [steps[at : at + self._turn] for at in range(0, len(steps), self._turn)]
-        runners = member_axis.take_turns(self._take_turn, self._runners, turns)
-        self._runners = [runner._replace(losses=()) for runner in runners]
-        losses = member_axis.gather([np.hstack(runner.losses) for runner in runners])
+        advanced = member_axis.take_turns(self._take_turn, self._groups, turns)
+        self._groups = [each._replace(losses=()) for each in advanced]
+        losses = member_axis.gather([np.hstack(each.losses) for each in advanced])
         return hosts.gather_members(losses[:, : len(steps)], self._size)
 
     def _compile(self, task: Task, group: Group) -> Callable[..., tuple[TrainState, jax.Array]]:
-        steps = build_train_steps(task.loss, self.feed, task.settings, group)
+        """Compiles a group's training steps into `(state, turn) -> (state, losses)`."""
+        steps = step.build_train_steps(task.loss, self.feed, task.settings, group)
         tables = group.put(self.feed.tables)
         state = task.state_shapes(len(group.members))
         turn = draw_turn(self.feed, group, range(1), self._turn)
         return functools.partial(steps.lower(tables, state, turn).compile(), tables)
 
-    def _take_turn(self, runner: _Runner, steps: range) -> _Runner:
-        group, state, earlier = runner
+    def _take_turn(self, current: _GroupState, steps: range) -> _GroupState:
+        group, state, earlier = current
         turn = draw_turn(self.feed, group, steps, self._turn)
         state, losses = self._programs[group.devices](state, turn)
-        # An accelerator works on while the host draws the next turn.
+        # Do not wait for an accelerator, so that it computes while the host draws the next turn.
         if devices.on_cpu():
             losses.block_until_ready()
-        return _Runner(group, state, (*earlier, losses))
+        return _GroupState(group, state, (*earlier, losses))
 
 
 def _initial_states(task: Task) -> TrainState:
-    # Not under vmap, where the orthogonal initialiser can hang on several CPU devices.
+    """Initialises the members one at a time.
+
+    Under `vmap`, the orthogonal initialiser can hang on several CPU devices.
+    """
     members = range(task.settings.ensemble_size)
     return member_axis.stack(list(map(jax.jit(task.initial_state), members)))
 
 
 def draw_turn(feed: Feed, group: Group, steps: range, length: int) -> Turn:
-    """A short turn is padded to `length`, to need no program of its own."""
+    """Draws a group's batches for these steps, padded to `length` steps to avoid recompiling."""
 
     def draw(member: int) -> Draw:
-        draws = [feed.draw(member, step) for step in steps]
+        draws = [feed.draw(member, number) for number in steps]
         return member_axis.stack(draws + draws[-1:] * (length - len(steps)))
 
     shapes, choices = member_axis.stack(list(map(draw, group.members)))

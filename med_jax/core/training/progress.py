@@ -1,4 +1,4 @@
-"""What a training run shows and records."""
+"""Shows and records the progress of a training run."""
 
 import contextlib
 import json
@@ -17,7 +17,7 @@ from med_jax.core.storage.folder import METRICS, read_metrics
 
 
 class Progress:
-    """A bar on standard error, `metrics.jsonl`, and TensorBoard events, from step `start` on."""
+    """Reports metrics to a progress bar, `metrics.jsonl` and TensorBoard, from step `start` on."""
 
     def __init__(self, folder: Path, start: int, steps: int, *, visible: bool) -> None:
         self._path = folder / METRICS

@@ -20,14 +20,16 @@ _RESTART_HEIGHT = 0.5
 
 
 class TrainState(NamedTuple):
+    """The weights and the optimiser state, of one member or stacked for several."""
+
     weights: Tree
     optimizer: Tree
 
 
 class Turn(NamedTuple):
-    """Some steps of some members."""
+    """The inputs for one call of the compiled program: consecutive steps of a group of members."""
 
-    shapes: Any  # [steps]
+    shapes: Any  # [steps]: indices into `Feed.shapes`
     choices: Tree  # [members, steps, ...]
     members: Any  # [members]
     first: Any  # []: the number of the first step
@@ -35,6 +37,7 @@ class Turn(NamedTuple):
 
 
 def build_optimizer(settings: TrainingSettings) -> optax.GradientTransformation:
+    """Returns the optimiser for one member, with gradient clipping and its schedule."""
     assert settings.steps is not None
     rate = _schedule(settings.schedule, settings.learning_rate, settings.steps)
     if restart := settings.restart_step:
@@ -51,6 +54,7 @@ def build_optimizer(settings: TrainingSettings) -> optax.GradientTransformation:
 
 
 def _schedule(name: str, peak: float, steps: int) -> optax.Schedule:
+    """Returns a learning-rate schedule. Unless constant, it warms up to `peak` and decays to 0."""
     warm_up = int(_WARM_UP_SHARE * steps)
     if name == "cosine":
         return optax.warmup_cosine_decay_schedule(peak / 10, peak, warm_up, steps)
@@ -62,16 +66,16 @@ def _schedule(name: str, peak: float, steps: int) -> optax.Schedule:
 
 
 def member_keys(seed: int, member: int | jax.Array) -> tuple[jax.Array, jax.Array]:
-    """A member's keys for its initial weights and for its training noise."""
+    """Returns a member's random keys for its initial weights and for its training noise."""
     initial, noise = jax.random.split(jax.random.fold_in(jax.random.key(seed), member))
     return initial, noise
 
 
 def build_train_steps(loss: Loss, feed: Feed, settings: TrainingSettings, group: Group) -> Any:
-    """Returns `(tables, state, turn) -> (state, losses [members, steps])`, as one dispatch.
+    """Returns a jitted function `(tables, state, turn) -> (state, losses [members, steps])`.
 
-    It consumes its `state` [members, ...]. Clipping is inside the `vmap`, so that one member's
-    large gradient does not shrink the others'.
+    The function donates its `state` [members, ...], which cannot be used again. Clipping is inside
+    the `vmap`, so that one member's large gradient does not shrink the others'.
     """
     optimizer = build_optimizer(settings)
 
