@@ -34,4 +34,5 @@ COMMANDS = {
 
 
 def main() -> int:
+    """Runs the command that `sys.argv` names, and returns its exit status."""
     return run_program("med-jax", COMMANDS, sys.argv[1:])

@@ -2,8 +2,7 @@
 
 import dataclasses
 
-from med_jax.core.io.chunks import Chunking
-from med_jax.core.io.files import MAX_BYTES
+from med_jax.core.io import chunks, files
 from med_jax.core.settings import INPUT, required, setting
 from med_jax.formats.base import TableOptions
 from med_jax.formats.reading import load_table, open_table
@@ -18,10 +17,12 @@ class CheckOptions(TableOptions):
 
 
 def check(options: CheckOptions) -> None:
-    """Show how a table is read, and list its likely slips.
+    """Show how a table is read, and list its likely mistakes.
 
     The exit status is 1 if a row cannot be used.
     """
     dev = load_table(options.dev, options) if options.dev else None
-    reader = open_table(options.input, options, chunking=Chunking(most_bytes=MAX_BYTES))
+    reader = open_table(
+        options.input, options, chunking=chunks.Chunking(most_bytes=files.MAX_BYTES)
+    )
     check_table(reader.head, reader, dev).show(as_json=options.json)

@@ -3,18 +3,15 @@
 import dataclasses
 import logging
 
-from med_jax.cli.options import OutputOptions
 from med_jax.core.errors import counted
-from med_jax.core.io import files
-from med_jax.core.io.paths import check_outputs, require_format
-from med_jax.core.io.row_files import TABLE_FORMATS
+from med_jax.core.io import files, paths, row_files
 from med_jax.core.settings import INPUT, OUTPUT, required, setting
 from med_jax.data.table import Row
 from med_jax.data.validation import training_examples
 from med_jax.evaluation import count_effects
 from med_jax.formats.reading import load_table
 from med_jax.inference.tree_model import TreeModel
-from med_jax.pipeline import correct_file
+from med_jax.pipeline import OutputOptions, correct_file
 from poet import Correction
 
 logger = logging.getLogger(__name__)
@@ -42,13 +39,13 @@ class CorrectOptions(OutputOptions):
 def correct(options: CorrectOptions) -> None:
     """Correct any system's predictions with POET.
 
-    A form whose edit tree the training data never shows for its tags is replaced by one a single
-    edit away whose tree it does show.
+    If the training data never has a form's edit tree with its tags, the form is replaced by one
+    that is a single edit away and whose tree the training data does have.
     """
     inputs = [*options.train, options.predictions, options.gold]
-    check_outputs([options.output, options.report], inputs)
-    require_format(options.output, TABLE_FORMATS)
-    require_format(options.report, [".txt"])
+    paths.check_outputs([options.output, options.report], inputs)
+    paths.require_format(options.output, row_files.TABLE_FORMATS)
+    paths.require_format(options.report, [".txt"])
     trees = TreeModel.of(training_examples([load_table(path, options) for path in options.train]))
     table = load_table(options.predictions, options, trees.tagset.known_subtags)
     gold = load_table(options.gold, options).examples() if options.gold else None
@@ -67,6 +64,7 @@ def correct(options: CorrectOptions) -> None:
 
 
 def _explain(row: Row, fix: Correction) -> str:
+    """Describes one correction, with the edit tree and a training example that supports it."""
     return (
         f"line {row.line}: {row.query.source} {row.query.tag}: {row.form} → {fix.form}, "
         f"by {fix.tree}, seen {counted(fix.frequency, 'time')}, "

@@ -4,8 +4,7 @@ import dataclasses
 import json
 
 from med_jax import evaluation
-from med_jax.core.io import files
-from med_jax.core.io.paths import STANDARD_STREAM
+from med_jax.core.io import files, paths
 from med_jax.core.settings import INPUT, required, setting
 from med_jax.formats.base import TableOptions
 from med_jax.formats.reading import load_table
@@ -30,4 +29,4 @@ def evaluate(options: EvaluateOptions) -> None:
         lines = [json.dumps(dataclasses.asdict(result), ensure_ascii=False)]
     else:
         lines = evaluation.format_report(result, by_tag=options.by_tag)
-    files.write_lines(STANDARD_STREAM, lines)
+    files.write_lines(paths.STANDARD_STREAM, lines)

@@ -3,8 +3,7 @@
 import re
 
 from med_jax.config import Config
-from med_jax.core.io import files
-from med_jax.core.io.paths import STANDARD_STREAM
+from med_jax.core.io import files, paths
 from med_jax.core.reports.text_tables import markdown_table, mean_of
 from med_jax.training.languages import LanguagesOptions, run_languages
 
@@ -21,5 +20,5 @@ def languages(options: LanguagesOptions, config: Config) -> None:
     columns = [column for column in columns if options.details or _USUAL_COLUMN.fullmatch(column)]
     rows = {name: [outcome.figures.get(name, {}).get(key) for key in columns] for name in names}
     rows["mean"] = list(map(mean_of, zip(*rows.values(), strict=True)))
-    files.write_lines(STANDARD_STREAM, markdown_table(columns, rows))
+    files.write_lines(paths.STANDARD_STREAM, markdown_table(columns, rows))
     outcome.require_success()

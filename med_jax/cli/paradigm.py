@@ -3,11 +3,10 @@
 import dataclasses
 from pathlib import Path
 
-from med_jax.cli.options import FillOptions
 from med_jax.core.errors import UserError
 from med_jax.core.settings import INPUT, required, setting
 from med_jax.formats.reading import load_table
-from med_jax.pipeline import complete_file, empty_paradigms, lemmas_of
+from med_jax.pipeline import FillOptions, complete_file, empty_paradigms, lemmas_of
 from med_jax.saved_model import SavedModel
 
 
@@ -34,9 +33,8 @@ def paradigm(options: ParadigmOptions) -> None:
         raise UserError("Give either a lemma or --input.")
     saved = SavedModel.read(Path(options.model_dir))
     options.check_output(options.input, options.model_dir)
-    table = (
-        load_table(options.input, options, saved.tagset.known_subtags) if options.input else None
-    )
+    known = saved.tagset.known_subtags
+    table = load_table(options.input, options, known) if options.input else None
     if not table or ("tag" not in table.layout and saved.tagset.target_subtags):
         lemmas = lemmas_of(table) if table else [options.lemma or ""]
         table = empty_paradigms(saved, lemmas, options.pos, options.source_tag)
@@ -46,10 +44,4 @@ def paradigm(options: ParadigmOptions) -> None:
 
     enable_compilation_cache()
     predictor = Inflector.restore(Path(options.model_dir), saved).predictor
-    complete_file(
-        predictor,
-        table,
-        options.output,
-        with_probabilities=options.probabilities,
-        strict=options.strict,
-    )
+    complete_file(predictor, table, options, with_probabilities=options.probabilities)

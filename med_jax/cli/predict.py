@@ -5,9 +5,9 @@ import functools
 import logging
 from pathlib import Path
 
-from med_jax.cli.options import AnswerOptions
 from med_jax.config import Search
 from med_jax.core.settings import INPUT, required, setting
+from med_jax.pipeline import AnswerOptions, Filling
 from med_jax.saved_model import SavedModel
 
 logger = logging.getLogger(__name__)
@@ -38,25 +38,19 @@ def predict(options: PredictOptions) -> None:
     saved = SavedModel.read(folder)
     options.check_output(options.input, folder)
     search = Search(options.nbest, options.beam_size, options.batch_size)
-    filling = options.filling(saved.tagset, search)
+    filling = Filling(options, saved.tagset, search)
     head = filling.head
-    usually = options.nbest > 1 or head.format.expects_probabilities
-    with_probabilities = usually if options.probabilities is None else options.probabilities
+    by_default = options.nbest > 1 or head.format.expects_probabilities
+    with_probabilities = by_default if options.probabilities is None else options.probabilities
 
-    from med_jax.core.runtime import devices
-    from med_jax.core.runtime.compilation_cache import enable_compilation_cache
+    from med_jax.core.runtime import compilation_cache, devices
     from med_jax.inflector import Inflector
 
-    enable_compilation_cache()
+    compilation_cache.enable_compilation_cache()
     predictor = Inflector.restore(folder, saved, poet=options.poet).predictor
     logger.info("Predicting (%s; columns %s).", devices.describe_devices(), ",".join(head.layout))
-    answer = functools.partial(
-        predictor.answers, search=dataclasses.replace(search, with_probabilities=with_probabilities)
-    )
+    search = dataclasses.replace(search, with_probabilities=with_probabilities)
+    inflect = functools.partial(predictor.answers, search=search)
     filling.run(
-        options.output,
-        answer,
-        predictor.why_unanswered,
-        saved.layout,
-        with_probabilities=with_probabilities,
+        inflect, predictor.why_unanswered, saved.layout, with_probabilities=with_probabilities
     )

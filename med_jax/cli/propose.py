@@ -3,13 +3,13 @@
 import dataclasses
 from collections.abc import Sequence
 
-from med_jax.cli.options import AnswerOptions
 from med_jax.config import Search
 from med_jax.core.settings import INPUT, required
 from med_jax.data.examples import Answer, Query
 from med_jax.data.validation import training_examples, why_unanswerable
 from med_jax.formats.reading import load_table
 from med_jax.inference.tree_model import TreeModel
+from med_jax.pipeline import AnswerOptions, Filling
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -29,5 +29,5 @@ def propose(options: ProposeOptions) -> None:
     def why_unanswered(query: Query) -> str:
         return why_unanswerable(query, trees.tagset) or "no edit tree fits the word"
 
-    filling = options.filling(trees.tagset, Search(options.nbest))
-    filling.run(options.output, inflect, why_unanswered, tables[0].layout)
+    filling = Filling(options, trees.tagset, Search(options.nbest))
+    filling.run(inflect, why_unanswered, tables[0].layout)

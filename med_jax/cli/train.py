@@ -17,16 +17,16 @@ def train(options: TrainOptions, config: Config) -> None:
     """
     tables = [load_table(path, options) for path in options.train]
     dev = load_table(options.dev, options) if options.dev else None
+    # Reports bad rows now, before the slow import of JAX.
     training_examples(tables)
     if dev:
         dev.examples()
 
-    from med_jax.core.runtime import hosts
-    from med_jax.core.runtime.compilation_cache import enable_compilation_cache
+    from med_jax.core.runtime import compilation_cache, hosts
     from med_jax.training import task
 
     hosts.join(options)
-    enable_compilation_cache()
+    compilation_cache.enable_compilation_cache()
     task.train(tables, options.model_dir, config, dev=dev)
     if hosts.is_first():
         logger.info("The model is in %s.", options.model_dir)

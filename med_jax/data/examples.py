@@ -1,4 +1,4 @@
-"""What MED is asked, and what it learns from."""
+"""Queries, examples and answers, and the limits on the words and tags that a model can take."""
 
 import re
 from collections.abc import Sequence, Set
@@ -14,7 +14,17 @@ _CONTROL = re.compile(r"[\0\t\n\r]")
 
 
 class Query(NamedTuple):
-    """A word to inflect. `source_tag` is empty for a lemma; `tag` is empty in untagged data."""
+    """A word to inflect, and the tag of the wanted form.
+
+    Attributes:
+        source: the word, usually a lemma.
+        tag: the tag of the wanted form, such as "V;IND;PRS;1;PL"; empty in untagged data.
+        source_tag: the tag of `source` itself in reinflection; empty if `source` is a lemma.
+
+    >>> from med_jax import Query
+    >>> Query("cantar", "V;IND;PRS;1;PL")
+    Query(source='cantar', tag='V;IND;PRS;1;PL', source_tag='')
+    """
 
     source: str
     tag: str = ""
@@ -22,23 +32,36 @@ class Query(NamedTuple):
 
     @property
     def tags(self) -> tuple[str, str]:
+        """The pair (tag, source_tag)."""
         return self.tag, self.source_tag
 
 
 class Example(NamedTuple):
+    """A query with its correct inflected form.
+
+    >>> from med_jax import Example, Query
+    >>> Example(Query("cantar", "V;IND;PRS;1;PL"), "cantamos").query.source
+    'cantar'
+    """
+
     query: Query
     form: str
 
 
 class Answer(NamedTuple):
-    """A form, and the chance that it is right, where that is known."""
+    """A predicted form, with the probability that it is correct, or None if none was computed.
+
+    >>> from med_jax import Answer
+    >>> Answer("cantamos")
+    Answer(form='cantamos', probability=None)
+    """
 
     form: str
     probability: float | None = None
 
 
 def find_problem(query: Query, form: str = "") -> str | None:
-    """Why MED cannot take this row, if it cannot."""
+    """Returns why no model can take this query and form, or None if they are valid."""
     if not query.source.strip():
         return "the source word is empty"
     if (length := max(len(query.source), len(form))) > MAX_FORM_LENGTH:
@@ -54,7 +77,7 @@ def find_problem(query: Query, form: str = "") -> str | None:
 
 
 def find_excess(tags: Set[str], letters: Set[str]) -> str | None:
-    """Why a model cannot have this vocabulary, if it cannot."""
+    """Returns which limit on the vocabulary's size these tags and letters exceed, or None."""
     for name, count, limit in (
         ("letters", len(letters), MAX_LETTERS),
         ("subtags", len(set().union(*map(subtags, tags))), MAX_DISTINCT_SUBTAGS),
@@ -68,7 +91,13 @@ def find_excess(tags: Set[str], letters: Set[str]) -> str | None:
 def with_reversed_pairs(
     examples: Sequence[Example], reverse: bool
 ) -> tuple[list[Example], np.ndarray]:
-    """The examples, and each backwards too where its source has a tag; and their origins."""
+    """Augments reinflection data with each example reversed: from its form back to its source.
+
+    Nothing is added unless `reverse` is set and the examples have source tags.
+
+    Returns:
+        The examples followed by the reversed ones, and for each its index in `examples`.
+    """
     pairs = list(examples)
     if reverse and examples[0].query.source_tag:
         pairs += [

@@ -1,4 +1,4 @@
-"""Which examples belong to one word's paradigm."""
+"""Groups examples into paradigms: the sets of forms that belong to one word."""
 
 from collections.abc import Hashable, Iterable
 
@@ -12,18 +12,18 @@ from poet.tags import subtags
 
 
 def link_paradigms(examples: Iterable[Example]) -> np.ndarray:
-    """A paradigm's number for each example.
+    """Returns the number of each example's paradigm, with shape [examples].
 
-    Examples are linked by a lemma that they share or, in reinflection, by a form with its tag.
+    Two examples are in one paradigm if they share a lemma or, in reinflection, a form with its tag,
+    directly or through other examples.
     """
     cells = Vocabulary[Hashable]()
-    ends = cells.extend(
-        (word, frozenset(subtags(tag)))
+    pairs = (
+        ((q.source, q.source_tag), (form, q.tag) if q.source_tag else (q.source, ""))
         for q, form in examples
-        for word, tag in [
-            (q.source, q.source_tag),
-            (form, q.tag) if q.source_tag else (q.source, ""),
-        ]
-    ).reshape(-1, 2)
+    )
+    # Each example is an edge between two (word, tag) nodes. Shape: [examples, 2].
+    ends = cells.extend((word, frozenset(subtags(tag))) for pair in pairs for word, tag in pair)
+    ends = ends.reshape(-1, 2)
     links = sparse.coo_array((np.ones(len(ends)), tuple(ends.T)), shape=(cells.next_id,) * 2)
     return connected_components(links, directed=False)[1][ends[:, 0]]

@@ -1,4 +1,4 @@
-"""Which cells a word's table has: the training data's tags for its part of speech."""
+"""Lists the cells of a word's paradigm: the training data's tags for its part of speech."""
 
 import collections
 import logging
@@ -15,16 +15,19 @@ from poet.tags import subtags
 
 logger = logging.getLogger(__name__)
 
-# UniMorph's. Its V.PTCP, V.CVB and V.MSDR are cells of a verb's table.
+# Mostly UniMorph's names. Its V.PTCP, V.CVB and V.MSDR count as V: they are in a verb's table.
 _PARTS_OF_SPEECH = frozenset(
     "N PROPN ADJ PRO CLF ART DET V ADV AUX ADP COMP CONJ NUM PART INTJ NOUN VERB PRON".split()  # noqa: SIM905
 )
-# Where one word has this share of the cells, the training data's order is a table's order.
+# Tags are sorted, unless some word has this share of all cells: then they keep the data's order.
 _NEARLY_COMPLETE = 0.8
 
 
 def part_of_speech(tag: str) -> str:
-    """Empty if the tag names none. Later in a tag, N may be the neuter and PART the partitive."""
+    """Returns the part of speech that a tag names, or "" if it names none.
+
+    Only V and ADJ count after the first subtag: there, N may be the neuter and PART the partitive.
+    """
     names = subtags(tag)
     for name in names:
         key, is_pair, value = name.partition("=")
@@ -36,6 +39,8 @@ def part_of_speech(tag: str) -> str:
 
 
 class Paradigms:
+    """The tags that the training data has for each part of speech."""
+
     def __init__(self, examples: Sequence[Example], tagset: Tagset, spelling: Spelling) -> None:
         self._respell = spelling.respell
         tags: dict[str, dict[object, str]] = collections.defaultdict(dict)
@@ -44,17 +49,24 @@ class Paradigms:
             pos, cell = part_of_speech(query.tag), tagset.arrange(query.tag)
             tags[pos].setdefault(cell, query.tag)
             filled[pos, self._respell(query.source)].add(cell)
-        tabled = {
+        ordered = {
             pos for (pos, _), own in filled.items() if len(own) >= _NEARLY_COMPLETE * len(tags[pos])
         }
         self._tags = {
-            pos: list(own.values()) if pos in tabled else sorted(own.values())
+            pos: list(own.values()) if pos in ordered else sorted(own.values())
             for pos, own in sorted(tags.items())
         }
         self._parts, self._words = (np.array(side, object) for side in zip(*filled, strict=True))
         self._resemblance = Resemblance(list(self._words), find_vowels(self._words))
 
     def cells(self, word: str, pos: str | None = None, source_tag: str = "") -> list[Query]:
+        """Returns a query for each cell of the word's paradigm.
+
+        Without `pos`, the part of speech is that of `source_tag`, or else is guessed from the word.
+
+        Raises:
+            UserError: if the word is invalid, or the training data lacks the part of speech.
+        """
         if problem := find_problem(Query(word, "", source_tag)):
             raise UserError(f"Cannot inflect {word[:50]!r}: {problem}.")
         if pos is None:
@@ -70,6 +82,7 @@ class Paradigms:
         return [Query(word, tag, source_tag) for part in parts for tag in self._tags[part]]
 
     def _guess(self, word: str) -> list[str]:
+        """Returns the word's parts of speech in the training data, or that of similar words."""
         word = self._respell(word)
         if len(self._tags) == 1:
             return list(self._tags)

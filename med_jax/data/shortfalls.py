@@ -1,4 +1,4 @@
-"""Warnings about queries that a model could not answer in full."""
+"""Warnings about unknown subtags, unanswered queries and implausible given forms."""
 
 import collections
 import logging
@@ -16,16 +16,19 @@ logger = logging.getLogger(__name__)
 
 _MOST_WARNINGS, _MOST_DOUBTS = 20, 200
 
-# Gives each query's answers, best first.
+# A function that returns the answers to each query, best first.
 Inflect = Callable[[Sequence[Query]], list[list[Answer]]]
 
 
 class Shortfalls:
-    """Gathers unknown subtags, unanswered queries and doubted forms, to warn of them at the end.
+    """Collects the problems met while answering queries, to warn of them together at the end.
+
+    Methods take each query's number, by which messages refer to it.
 
     Args:
-        path: the file whose lines the numbers are; without one, they count queries from 1.
-        strict: raise `UserError` at the first shortfall, in place of warning.
+        tagset: the tags of the training data.
+        path: the input file, if the numbers are its lines; without it, they count queries from 1.
+        strict: raise `UserError` at the first unknown subtag or unanswered query.
     """
 
     def __init__(
@@ -34,22 +37,21 @@ class Shortfalls:
         self._tagset, self._strict = tagset, strict
         self._path = "Standard input" if path == STANDARD_STREAM else path
         self._unit = "line" if path else "query"
-        # By the name of the tag and the subtag: how often it came, and its first places.
+        # Keyed by ("target tag" or "source tag", subtag): its count, and its first few numbers.
         self._subtag_counts = collections.Counter[tuple[str, str]]()
         self._subtag_places = collections.defaultdict[tuple[str, str], list[int]](list)
         self._unanswered_count, self._unanswered = 0, list[str]()
         self._doubted = list[str]()
 
     def check_subtags(self, queries: Sequence[Query], numbers: Sequence[int]) -> None:
+        """Records the subtags of these queries that the training data lacks."""
         for name, field, known in tag_sides(self._tagset):
-            unknown = {
-                tag: self._unknown(tag, known)
-                for tag in {getattr(query, field) for query in queries}
-            }
+            tags = [getattr(query, field) for query in queries]
+            unknown = {tag: self._unknown(tag, known) for tag in set(tags)}
             if not any(unknown.values()):
                 continue
-            for query, number in zip(queries, numbers, strict=True):
-                for subtag in unknown[getattr(query, field)]:
+            for tag, number in zip(tags, numbers, strict=True):
+                for subtag in unknown[tag]:
                     self._refuse_if_strict(number, f"{_unknown_subtag(subtag, known)}.")
                     self._subtag_counts[name, subtag] += 1
                     if len(places := self._subtag_places[name, subtag]) < MOST_LISTED:
@@ -62,7 +64,11 @@ class Shortfalls:
         inflect: Inflect,
         reason: Callable[[int], str],
     ) -> list[list[Answer]]:
-        """Calls `inflect`, and notes unanswered queries. `reason` takes such a query's index."""
+        """Returns `inflect(queries)`, and records unknown subtags and unanswered queries.
+
+        Args:
+            reason: takes the index of an unanswered query, and returns why it has no answer.
+        """
         self.check_subtags(queries, numbers)
         lists = inflect(queries)
         for place in (place for place, answers in enumerate(lists) if not answers):
@@ -76,31 +82,27 @@ class Shortfalls:
             self._unanswered.append(f"{self._unit} {number} ({reason})")
 
     def add_doubted(self, number: int, given: str, expected: str) -> None:
-        """Notes a given form that the model finds implausible. Even `strict` lets it pass."""
+        """Records a given form that the model finds implausible. This never raises an error."""
         instead = f", where the model expects {expected!r}" if expected else ""
         self._doubted.append(f"{self._unit} {number} ({given[:50]!r}{instead})")
 
     def warn(self) -> None:
+        """Logs warnings that sum up everything recorded."""
         origin = f"{self._path}: " if self._path else ""
         known = {name: subtags for name, _, subtags in tag_sides(self._tagset)}
         for (name, subtag), count in self._subtag_counts.most_common(_MOST_WARNINGS):
-            logger.warning(
-                "%sIn %s (%s %s), %s.",
-                *(origin, counted(count, name), self._unit),
-                listed(self._subtag_places[name, subtag], count),
-                _unknown_subtag(subtag, known[name]),
-            )
+            places = f"{self._unit} {listed(self._subtag_places[name, subtag], count)}"
+            problem = _unknown_subtag(subtag, known[name])
+            logger.warning("%sIn %s (%s), %s.", origin, counted(count, name), places, problem)
         if (more := len(self._subtag_counts) - _MOST_WARNINGS) > 0:
             logger.warning("%sThere are %d more unknown subtags.", origin, more)
         if self._doubted:
             logger.warning(
                 "%sDoubting %s, kept but not used as a guide: %s. Correct the wrong ones, and "
                 "add the right ones to the training data.",
-                *(
-                    origin,
-                    counted(len(self._doubted), "given form"),
-                    listed(self._doubted, most=_MOST_DOUBTS),
-                ),
+                origin,
+                counted(len(self._doubted), "given form"),
+                listed(self._doubted, most=_MOST_DOUBTS),
             )
         if count := self._unanswered_count:
             rows, places = counted(count, "row"), listed(self._unanswered, count)
@@ -126,6 +128,7 @@ def _unknown_subtag(subtag: str, known: frozenset[str]) -> str:
 
 
 def warn_of_unknown_subtags(queries: Sequence[Query], tagset: Tagset) -> None:
+    """Logs the subtags that `tagset` lacks, after checking the queries with `refuse_other_kind`."""
     refuse_other_kind(queries, tagset)
     shortfalls = Shortfalls(tagset)
     shortfalls.check_subtags(queries, range(1, len(queries) + 1))

@@ -1,4 +1,4 @@
-"""One spelling, the training data's, for words that Unicode can encode in several ways."""
+"""Unicode normalisation: gives words the same encoding as the training data."""
 
 import collections
 import dataclasses
@@ -12,21 +12,24 @@ from med_jax.data.examples import Example
 
 
 def compose(word: str) -> str:
-    """A spelling to compare words in, where there is no training data to follow."""
+    """Returns the word in NFC, to compare words where there is no training data to follow."""
     return unicodedata.normalize("NFC", word)
 
 
 def visible(letters: str) -> str:
-    """Out of their word, a first mark needs something to sit on, and a space to be seen."""
+    """Makes part of a word fit to display: puts ◌ under a leading mark, and ␣ for a space."""
     is_mark = letters and unicodedata.category(letters[0]).startswith("M")
     return ("◌" if is_mark else "") + letters.replace(" ", "␣")
 
 
 @dataclasses.dataclass(frozen=True)
 class Spelling:
-    """A normal form, and the marked letters that the data usually encodes otherwise.
+    """How the training data encodes letters with combining marks.
 
-    Arabic and Hebrew vowel signs, for one, are often typed in an order that no normal form keeps.
+    Attributes:
+        normal_form: the Unicode normal form that more of its words are in.
+        exceptions: the data's usual encoding of a letter, by its normal form, where they differ.
+            Arabic and Hebrew vowel signs are often typed in an order that no normal form keeps.
     """
 
     normal_form: Literal["NFC", "NFD"]
@@ -34,6 +37,7 @@ class Spelling:
 
     @classmethod
     def of(cls, examples: Sequence[Example]) -> Self:
+        """Infers the spelling from the sources and forms of these examples."""
         words = [word for query, form in examples for word in (query.source, form)]
         composed = sum(unicodedata.is_normalized("NFC", word) for word in words)
         decomposed = sum(unicodedata.is_normalized("NFD", word) for word in words)
@@ -46,6 +50,7 @@ class Spelling:
         return cls(form, {normal: letter for normal, letter in usual.items() if normal != letter})
 
     def respell(self, word: str) -> str:
+        """Returns the word as the training data would encode it, without surrounding whitespace."""
         word = unicodedata.normalize(self.normal_form, word.strip())
         if not self.exceptions:
             return word
@@ -57,6 +62,7 @@ class Spelling:
 
 
 def _marked_letters(text: str) -> Iterator[str]:
+    """Splits text into letters, each with the combining marks that follow it."""
     start = 0
     for place, character in enumerate(text):
         if place and not unicodedata.combining(character):
@@ -66,4 +72,5 @@ def _marked_letters(text: str) -> Iterator[str]:
 
 
 def decompose(word: str) -> str:
+    """Returns the word in NFD, without the whitespace around it."""
     return unicodedata.normalize("NFD", word.strip())

@@ -20,6 +20,10 @@ class TagOrder:
         self._usual_place = {subtag: statistics.fmean(found) for subtag, found in places.items()}
 
     def arrange(self, tag: Subtags) -> Subtags:
+        """Returns the subtags in the order of the first training tag that has exactly these.
+
+        A new combination is sorted by each subtag's mean position, with unknown subtags last.
+        """
         alphabetical = tuple(sorted(tag))
         return self._seen.get(alphabetical) or tuple(
             sorted(alphabetical, key=lambda subtag: self._usual_place.get(subtag, MAX_SUBTAGS))
@@ -27,19 +31,27 @@ class TagOrder:
 
 
 def order_is_meaningful(examples: Iterable[Example], subtags_of: Mapping[str, Subtags]) -> bool:
-    """Whether two orders of the same subtags give one word different forms."""
+    """Returns whether two orders of the same subtags give some word different forms."""
     orders = collections.Counter(tuple(sorted(names)) for names in set(subtags_of.values()))
-    rivals = {tag for tag, names in subtags_of.items() if orders[tuple(sorted(names))] > 1}
+    reordered = {tag for tag, names in subtags_of.items() if orders[tuple(sorted(names))] > 1}
     rows = (
         ((q.source, subtags_of[q.source_tag], *sorted(subtags_of[q.tag])), subtags_of[q.tag], form)
-        for q, form in (examples if rivals else ())
-        if q.tag in rivals
+        for q, form in (examples if reordered else ())
+        if q.tag in reordered
     )
     return any(contrasts(rows))
 
 
 def contrasts(rows: Iterable[tuple[object, Subtags, str]]) -> Iterator[list[Subtags]]:
-    """In (question, its tag as typed, form): the typings of one question that differ in form."""
+    """Finds the ways of writing one tag that give a word different forms.
+
+    Args:
+        rows: (key, tag as written, form), where the key is equal for queries that differ only in
+            how the tag is written.
+
+    Returns:
+        For each key whose forms depend on how the tag is written, all its written tags.
+    """
     forms: dict[object, dict[Subtags, set[str]]] = collections.defaultdict(dict)
     for question, tag, form in rows:
         forms[question].setdefault(tag, set()).add(form)

@@ -1,4 +1,4 @@
-"""Subtags as the training data spells them, however they were typed."""
+"""Matches subtags to the training data's, despite differences in case or separators."""
 
 import collections
 import logging
@@ -12,18 +12,23 @@ from poet.tags import Subtags, subtags
 
 logger = logging.getLogger(__name__)
 
-# From the surest separator to the marks that are often part of a subtag, as in V.PTCP and IN+ABL.
+# Tried in order. The later ones add marks that are often inside a subtag, as in V.PTCP and IN+ABL.
 _OTHER_SEPARATORS = [re.compile(marks) for marks in (r"[\s|]+", r"[\s|:+]+", r"[\s|:+./_-]+")]
 
 
 class TagSpelling:
+    """Maps subtags as a user typed them to the `known` subtags of the training data."""
+
     def __init__(self, known: Collection[str]) -> None:
         self._known = known
         folded = collections.Counter(name.casefold() for name in known)
         self._by_fold = {name.casefold(): name for name in known if folded[name.casefold()] == 1}
 
     def respell(self, tag: Subtags) -> Subtags:
-        """Mends an unknown subtag that is known ones in another case, or with other separators."""
+        """Replaces each unknown subtag by the known ones that it matches, if any.
+
+        For example, "v" becomes "V", and "v.pst" becomes "V" and "PST" unless "V.PST" is known.
+        """
         return tuple(name for typed in tag for name in self._respell(typed))
 
     def _respell(self, typed: str) -> list[str]:
@@ -37,9 +42,13 @@ class TagSpelling:
 def case_variants(
     examples: Iterable[Example], tags: Mapping[str, int] | None = None
 ) -> dict[str, str]:
-    """Each subtag that is a commoner one in another case, unless the data tells the two apart.
+    """Maps each subtag that differs only in case from a commoner one to that commoner one.
+
+    A pair is left out if the data tells the two apart: they occur in one tag, or give a word
+    different forms.
 
     Args:
+        examples: the data, which may be iterated twice.
         tags: how often each tag occurs in the examples, if that is known already.
     """
     tags = tags or collections.Counter(tag for query, _ in examples for tag in query.tags)
@@ -55,11 +64,11 @@ def case_variants(
     if not variants:
         return {}
     folded = {tag: tuple(map(str.casefold, subtags(tag))) for tag in tags}
-    typings = collections.Counter(folded.values())
+    spellings = collections.Counter(folded.values())
     rows = (
         ((query.source, query.source_tag, folded[query.tag]), subtags(query.tag), form)
         for query, form in examples
-        if typings[folded[query.tag]] > 1
+        if spellings[folded[query.tag]] > 1
     )
     apart = [set(subtags(tag)) for tag in tags] + [set().union(*t) for t in contrasts(rows)]
     return {
@@ -70,6 +79,7 @@ def case_variants(
 
 
 def unify_case(examples: Sequence[Example]) -> Sequence[Example]:
+    """Returns the examples with their `case_variants` replaced, and warns if there are any."""
     if not (variants := case_variants(examples)):
         return examples
     logger.warning("Reading the subtags %s.", listed([f"{a} as {b}" for a, b in variants.items()]))

@@ -1,4 +1,4 @@
-"""The tags of some data, and when two tags, and so two queries, are the same."""
+"""The set of tags in some data, which decides when two tags or two queries are the same."""
 
 import dataclasses
 import functools
@@ -12,7 +12,7 @@ from med_jax.data.tag_order import TagOrder, order_is_meaningful
 from med_jax.data.tag_spelling import TagSpelling
 from poet.tags import Subtags, subtags
 
-# A query's word in one Unicode spelling, and its two tags as arranged subtags.
+# A query in canonical form: its word in NFC, and its tag and source tag as `Tagset.arrange` gives.
 Identity = tuple[str, Subtags, Subtags]
 
 
@@ -34,7 +34,12 @@ class Tagset(PicklesFieldsOnly):
 
     @classmethod
     def of(cls, examples: Iterable[Example], variants: Mapping[str, str] | None = None) -> Self:
-        """`examples` may be read twice. `variants` are subtags to read as others."""
+        """Collects the tags of some examples.
+
+        Args:
+            examples: the reference data, which may be iterated twice.
+            variants: subtags to replace by others, as `case_variants` returns them.
+        """
         pairs, usual = dict.fromkeys(example.query.tags for example in examples), variants or {}
         split = {tag: tuple(usual.get(n, n) for n in subtags(tag)) for tag in set().union(*pairs)}
         targets, sources = (tuple(dict.fromkeys(split[pair[n]] for pair in pairs)) for n in (0, 1))
@@ -54,7 +59,7 @@ class Tagset(PicklesFieldsOnly):
 
     @functools.cached_property
     def arrange(self) -> Callable[[str], Subtags]:
-        """Gives the subtags of a tag as the reference data spells them, and in its order."""
+        """A cached function from a tag to its subtags, spelled and ordered as in the data."""
         respell = TagSpelling(self.known_subtags).respell
         order = TagOrder(self.target_tags + self.source_tags)
 
@@ -66,7 +71,7 @@ class Tagset(PicklesFieldsOnly):
         return arrange
 
     def identity(self, query: Query) -> Identity:
-        """Equal for two queries if, and only if, they ask for the same form."""
+        """Returns a key that is equal for two queries exactly if they ask for the same form."""
         try:
             tags = self.arrange(query.tag), self.arrange(query.source_tag)
         except ValueError:

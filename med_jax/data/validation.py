@@ -1,4 +1,4 @@
-"""Checks on words to inflect: does the model know their tags, and can it take them at all?"""
+"""Checks that tables can be trained on, and that queries suit a model's tags and limits."""
 
 import itertools
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from med_jax.data.tagset import Tagset
 
 
 def why_unanswerable(query: Query, tagset: Tagset, form: str = "") -> str | None:
-    """Why this query cannot be answered, if it cannot."""
+    """Returns why a model with these tags cannot answer the query, or None if it can."""
     if tagset.target_subtags and not query.tag:
         return "the tag is empty"
     if tagset.source_subtags and not query.source_tag:
@@ -24,7 +24,12 @@ def why_unanswerable(query: Query, tagset: Tagset, form: str = "") -> str | None
 
 
 def training_examples(tables: Sequence[Table]) -> list[Example]:
-    """The rows of all tables. Refuses a bad row, tables of two kinds, and too many symbols."""
+    """Returns the examples of all the tables, checked for training.
+
+    Raises:
+        UserError: if there is no table, a row is unusable, only some tables have tags or source
+            tags, or there are too many different letters, subtags or tags.
+    """
     if not tables:
         raise UserError("There is no table to learn from.")
     examples = [example for table in tables for example in table.examples()]
@@ -43,7 +48,7 @@ def training_examples(tables: Sequence[Table]) -> list[Example]:
 
 
 def tag_sides(tagset: Tagset) -> list[tuple[str, str, frozenset[str]]]:
-    """The name of each tag, its field in a query, and its known subtags."""
+    """Returns (name in messages, field of `Query`, known subtags) for target and source tags."""
     return [
         ("target tag", "tag", tagset.target_subtags),
         ("source tag", "source_tag", tagset.source_subtags),
@@ -51,6 +56,7 @@ def tag_sides(tagset: Tagset) -> list[tuple[str, str, frozenset[str]]]:
 
 
 def refuse_other_kind(queries: Sequence[Query], tagset: Tagset) -> None:
+    """Raises `UserError` if only one of the queries and the model has tags, or source tags."""
     remedy = f"Give it input like its training data, or name a file's {option('columns')}."
     for name, field, known in tag_sides(tagset):
         has_tags = any(getattr(query, field) and not find_problem(query) for query in queries)

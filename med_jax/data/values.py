@@ -1,4 +1,4 @@
-"""Queries and examples from the plain values that Python callers pass."""
+"""Converts the plain values that Python callers pass into queries and examples."""
 
 from collections.abc import Set
 
@@ -8,7 +8,7 @@ from med_jax.data.examples import Example, Query
 
 
 def as_query(item: object) -> Query:
-    """A query from a caller's (source, tag, source_tag), or a plain word for untagged data.
+    """Converts (source, tag), (source, tag, source_tag) or a bare word into a `Query`.
 
     A missing value, such as None or NaN, counts as empty.
     """
@@ -23,7 +23,7 @@ def as_query(item: object) -> Query:
 
 
 def as_examples(cells: object) -> list[Example]:
-    """Examples from a caller's (query, form) pairs."""
+    """Converts (query, form) pairs into examples. Each query is read as by `as_query`."""
     pairs = [tuple(items_of(cell, "a query and its form")) for cell in items_of(cells, "cells")]
     if odd := [pair for pair in pairs if len(pair) != 2]:
         raise UserError(f"Expected ((source, tag), form), not {describe(odd[0])}.")

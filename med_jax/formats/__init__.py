@@ -1,1 +1,1 @@
-"""Files of inflection tables: a module for each format, all behind `base.TableFormat`."""
+"""Reads and writes inflection tables. Each file format implements `base.TableFormat`."""

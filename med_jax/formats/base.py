@@ -1,4 +1,4 @@
-"""What every format of inflection tables has: its options, and tables that can be written back."""
+"""The interface of a table format, the options for reading, and tables that can be written back."""
 
 import dataclasses
 from collections.abc import Collection, Mapping, Sequence
@@ -13,13 +13,13 @@ from med_jax.core.settings import setting
 from med_jax.data.examples import Answer
 from med_jax.data.table import Layout, Table
 
-# For each row, its answers, best first; or None to leave the row as it is.
+# For each row, its answers (best first), or None to leave the row as it is.
 Answers = Sequence[Sequence[Answer] | None]
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class TableOptions(FileOptions):
-    """How to read tables where the files do not show it."""
+    """Settings for reading a table, for what cannot be recognised from the file itself."""
 
     columns: str | None = setting(
         None,
@@ -32,17 +32,19 @@ class TableOptions(FileOptions):
 
 
 class Guide(NamedTuple):
-    """What helps to recognise a table: the user's options, and the subtags that a model knows."""
+    """Hints for recognising a table: the user's options, and the subtags that a model knows."""
 
     options: TableOptions
     known_subtags: Collection[str] = ()
 
 
 class Filled(NamedTuple):
-    """Answers, and how to write them.
+    """The answers to write into a table, and how to write them.
 
     Attributes:
+        answers: for each row, its answers, or None to leave it as it is.
         usual: the layout that says where the form goes if the table has no column for it.
+        with_probabilities: whether to add a probability column if the table has none.
     """
 
     answers: Answers
@@ -51,10 +53,10 @@ class Filled(NamedTuple):
 
 
 class TableFormat(Format["TableFile", Filled]):
-    """A format of inflection tables. `formats.reading.FORMATS` lists them.
+    """A file format for inflection tables. `formats.reading.FORMATS` lists them all.
 
     Attributes:
-        facts: how the file was read, for `check`.
+        facts: how the file was read, as `med-jax check` shows it.
         has_header: whether the file names its own columns.
         expects_probabilities: whether it has a column that the answers' probabilities should fill.
     """
@@ -66,10 +68,11 @@ class TableFormat(Format["TableFile", Filled]):
 
 @dataclasses.dataclass(frozen=True)
 class TableFile(Table):
-    """A table from a file, which can be written back with answers.
+    """A table that was read from a file, and can be written back with answers.
 
     Attributes:
-        raw: the file's content as `format` needs it for that, with titles and other columns.
+        format: the format that the file was recognised as.
+        raw: the file's whole content, with titles and other columns, as `format` needs it to write.
     """
 
     format: TableFormat
@@ -79,7 +82,19 @@ class TableFile(Table):
         """Writes the table with each row once for each of its answers, or once if it has none.
 
         Args:
+            path: the file to write, or "-" for standard output.
+            answers: for each row, a list of answers, best first. An empty list clears the row's
+                form, and None leaves the row as it is.
             usual: the layout that says where the form goes if this table has no column for it.
+
+        Raises:
+            UserError: if `answers` does not have one item for each row.
+
+        >>> from med_jax import Answer, read_table
+        >>> table = read_table("launch/samples/spanish-unseen.tsv")
+        >>> table.write("runs/capitals.csv", [[Answer(row.form.upper())] for row in table.rows])
+        >>> read_table("runs/capitals.csv").rows[0].form
+        'ABSORBEN'
         """
         if len(answers) != len(self.rows):
             raise UserError(f"Got {len(answers):,} lists of answers for {len(self.rows):,} rows.")

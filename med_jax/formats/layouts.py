@@ -1,4 +1,4 @@
-"""Which column of an inflection table holds what."""
+"""Works out a table's layout (the role of each column) from a flag, a header or the cells."""
 
 import math
 import re
@@ -6,29 +6,22 @@ from collections.abc import Callable, Collection, Sequence
 
 from med_jax.core.errors import UserError, option
 from med_jax.core.io.structure import heading_key, mostly
-from med_jax.data.table import (
-    IGNORED,
-    PROBABILITY,
-    REINFLECTION,
-    TAG_THEN_FORM,
-    UNIMORPH,
-    UNTAGGED,
-    Layout,
-)
+from med_jax.data import table
+from med_jax.data.table import IGNORED, PROBABILITY, REINFLECTION, UNTAGGED, Layout
 
-# Keyed by which columns hold tags.
+# The layout of a table without a header, by which of its columns hold tags.
 _BY_TAG_COLUMNS: dict[tuple[bool, ...], Layout] = {
     (True, False, True, False): REINFLECTION,
     (True, False, True): REINFLECTION[:-1],
-    (False, True, False): TAG_THEN_FORM,
-    (False, False, True): UNIMORPH,
+    (False, True, False): table.TAG_THEN_FORM,
+    (False, False, True): table.UNIMORPH,
     (True, False): ("tag", "source"),
-    (False, True): TAG_THEN_FORM[:-1],
+    (False, True): table.TAG_THEN_FORM[:-1],
     (False, False): UNTAGGED,
     (False,): UNTAGGED[:-1],
 }
 _WORD, _FEATURE, _CELL, _SPELLING = "word", "feature", "cell", "spelling"
-# Without spaces or a plural's s.
+# The headings that name each role, as `heading_key` reduces them: no spaces and no final s.
 _HEADINGS = {
     "source": "source sourceform sourceword lemma lemmata lexeme headword citationform baseform",
     "form": "form target targetform targetword inflected inflectedform inflection wordform "
@@ -48,16 +41,14 @@ _HEADINGS = {
 _ROLES = {heading: role for role, headings in _HEADINGS.items() for heading in headings.split()}
 _SEVERAL_SUBTAGS = re.compile(r"[\w)}] *; *\w|^[A-Za-z_]+ *= *[\w{]")
 _CAPITALS = re.compile(r"[A-Z0-9][A-Z0-9.,;+/|()_ -]*")
-_CHANCE = re.compile(r"0[.,]\d+|1[.,]0+")
+_PROBABILITY_CELL = re.compile(r"0[.,]\d+|1[.,]0+")
 _SAMPLE_ROWS, _SAMPLE_LETTERS = 2000, 200
 
 
 def parse_layout(text: str) -> Layout:
-    """The value of `--columns`."""
+    """Parses the value of `--columns`, such as "source,form,tag"."""
     named = (name.strip().lower() for name in text.split(","))
-    layout = tuple(
-        name if name == IGNORED else _ROLES.get(heading_key(name), name) for name in named
-    )
+    layout = tuple(_ROLES.get(heading_key(name), name) for name in named)
     if not is_valid(layout):
         raise UserError(
             f"{option('columns', text)} is not a layout. List the columns in order, from "
@@ -68,12 +59,16 @@ def parse_layout(text: str) -> Layout:
 
 
 def is_valid(layout: Layout) -> bool:
+    """Returns whether there is a source, all roles are known, and only the tag or `_` repeats."""
     roles = [role for role in layout if role not in (IGNORED, "tag")]
     return "source" in roles and len(set(roles) & {*REINFLECTION, PROBABILITY}) == len(roles)
 
 
 def named_roles(cells: Sequence[str]) -> Layout | None:
-    """The roles that a row names, if it is a header. They need not make a valid layout."""
+    """Returns the roles that a header row names, or None if the row is not a header.
+
+    The roles need not make a valid layout.
+    """
     roles = [_ROLES.get(heading_key(cell), IGNORED) for cell in cells]
     if len(set(roles) - {IGNORED}) < 2 or any(map(has_subtags, cells)):
         return ("source",) if [heading_key(cell) for cell in cells] == ["lemma"] else None
@@ -90,7 +85,7 @@ def is_heading(cell: str) -> bool:
 
 
 def parse_probability(cell: str) -> float | None:
-    """None unless the cell is a number from 0 to 1."""
+    """Returns the number in a cell, or None unless it is a number from 0 to 1."""
     try:
         value = float(cell.replace(",", ".")) if cell else math.nan
     except ValueError:
@@ -99,48 +94,50 @@ def parse_probability(cell: str) -> float | None:
 
 
 def has_subtags(cell: str) -> bool:
+    """Returns whether a cell is clearly a tag, as "V;PST" and "pos=V" are."""
     return bool(_SEVERAL_SUBTAGS.search(cell[:_SAMPLE_LETTERS]))
 
 
 def may_be_tag(cell: str) -> bool:
+    """Returns whether a cell is clearly a tag or, like "PL", has only capitals and digits."""
     return has_subtags(cell) or bool(_CAPITALS.fullmatch(cell[:_SAMPLE_LETTERS]))
 
 
 def sample_columns(rows: Sequence[Sequence[str]], width: int) -> list[list[str]]:
-    """Some of the cells of each column that are not empty."""
+    """Returns each column's non-empty cells, from an evenly spaced sample of the rows."""
     sample = rows[:: len(rows) // _SAMPLE_ROWS + 1]
-    return [
-        [cell for row in sample if index < len(row) and (cell := row[index])]
-        for index in range(width)
-    ]
+    return [[row[n] for row in sample if n < len(row) and row[n]] for n in range(width)]
 
 
 def recognize_layout(
     rows: Sequence[Sequence[str]], width: int, known_subtags: Collection[str] = ()
 ) -> Layout | None:
-    """The layout of rows without a header, from where the tags are; None if that is unclear."""
+    """Infers the layout of rows without a header from where the tags are; None if unclear."""
     columns = sample_columns(rows, width)
     before: Layout = ()
     after: Layout = ()
     while columns and not columns[0]:
         columns, before = columns[1:], (*before, IGNORED)
-    if len(columns) > 2 and mostly(_CHANCE.fullmatch, columns[-1]):
+    if len(columns) > 2 and mostly(_PROBABILITY_CELL.fullmatch, columns[-1]):
         columns, after = columns[:-1], (PROBABILITY,)
     known = {name.casefold() for name in known_subtags}
-    # From the surest sign of a tag to the weakest, since words can be in capitals too.
-    signs: list[Callable[[str], object]] = [
+    # Tests for a tag, the most reliable first: words can be in capitals too.
+    tag_tests: list[Callable[[str], object]] = [
         lambda cell: has_subtags(cell) or cell in known_subtags,
         may_be_tag,
         lambda cell: has_subtags(cell) or cell.casefold() in known,
     ]
-    patterns = [tuple(mostly(is_tag, cells) for cells in columns) for is_tag in signs]
+    patterns = [tuple(mostly(is_tag, cells) for cells in columns) for is_tag in tag_tests]
     tagged = (pattern for pattern in patterns if any(pattern) and pattern in _BY_TAG_COLUMNS)
     layout = _BY_TAG_COLUMNS.get(next(tagged, patterns[0]))
     return layout and (*before, *layout, *after)
 
 
 def with_form_column(layout: Layout, usual: Layout) -> Layout:
-    """Adds a missing form column: where `usual` has it if the rest agrees, or else last."""
+    """Returns the layout with a form column, adding one if it is missing.
+
+    The column goes where `usual` has it if the two layouts otherwise agree, or else last.
+    """
     if "form" in layout:
         return layout
     agrees = "form" in usual and layout == tuple(role for role in usual if role != "form")

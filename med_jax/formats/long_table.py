@@ -6,13 +6,11 @@ from collections.abc import Callable, Iterator
 from typing import Self
 
 from med_jax.core.errors import counted, listed
-from med_jax.core.io import xlsx
+from med_jax.core.io import delimited, row_files, xlsx
 from med_jax.core.io.chunks import Chunk, Source
-from med_jax.core.io.delimited import split_at_gaps, split_like, split_text, whole_rows
 from med_jax.core.io.foreign import refuse_foreign_format
 from med_jax.core.io.grid import SEPARATORS, Grid, trimmed
 from med_jax.core.io.paths import PathLike
-from med_jax.core.io.row_files import row_writer
 from med_jax.core.io.structure import FilledRows, filled_rows
 from med_jax.core.io.text import Text
 from med_jax.data.examples import Query
@@ -26,7 +24,13 @@ logger = logging.getLogger(__name__)
 
 
 class LongTable(TableFormat):
-    """A table whose first lines, `head`, have settled its separator, header and layout."""
+    """The format of one file that has a row for each form.
+
+    Args:
+        chunk: the start of the file, from which the separator, header and layout were inferred.
+        head: that chunk split into cells.
+        shape: the header, layout and data rows found in `head`.
+    """
 
     def __init__(self, chunk: Chunk, head: Grid, shape: Shape) -> None:
         self._chunk, self._like, self._layout = chunk, head, shape.layout
@@ -36,25 +40,22 @@ class LongTable(TableFormat):
         self._head = self._table(head, shape.body)
         headings = dict(zip(shape.layout, self._header, strict=False))
         # A filled column with another heading, such as "confidence", may hold a user's own ratings.
-        is_ours = PROBABILITY in headings.get(PROBABILITY, PROBABILITY).lower()
+        is_for_model = PROBABILITY in headings.get(PROBABILITY, PROBABILITY).lower()
         is_empty = all(row.probability is None for row in self._head.rows)
-        self.expects_probabilities = PROBABILITY in shape.layout and (is_ours or is_empty)
+        self.expects_probabilities = PROBABILITY in shape.layout and (is_for_model or is_empty)
         self.has_header = shape.header is not None
-        self.facts = {
-            "format": head.kind,
-            "layout": ",".join(shape.layout),
-            "header_line": self._header_line,
-        }
+        columns = ",".join(shape.layout)
+        self.facts = {"format": head.kind, "layout": columns, "header_line": self._header_line}
 
     @classmethod
     def recognize(cls, source: Source, options: Guide) -> Self:
-        """Takes any file, and so comes last among the formats."""
+        """Infers the separator, header and layout. It never returns None, so it is tried last."""
         path, head, given = source.path, source.head, options.options
         if isinstance(head, Text):
             if not (given.columns or given.separator):
                 refuse_foreign_format(path, head, "Export a table of lemma, form and tag, as CSV.")
             mark = SEPARATORS.get(given.separator or "") or find_separator(path, head, options)
-            head = split_text(path, head, mark, is_whole=source.is_whole)
+            head = delimited.split_text(path, head, mark, is_whole=source.is_whole)
         shape = find_shape(head, options)
         if shape.titles and shape.header is None:
             lines = listed([head.lines[place] for place in shape.titles])
@@ -63,18 +64,18 @@ class LongTable(TableFormat):
 
     @classmethod
     def file_of(cls, table: Table) -> TableFile:
-        """A table that is from no file, as a file with a column for each of its roles."""
+        """Makes a table that came from no file writable, with a column for each of its roles."""
         rows = [[row.cell(role) for role in table.layout] for row in table.rows]
         grid = Grid(table.path, rows, range(1, len(rows) + 1))
         return cls(grid, grid, Shape(table.layout, dict(enumerate(rows)), None, [])).read(grid)
 
     def whole_lines(self, chunk: Chunk) -> int | None:
-        return whole_rows(self._like, chunk)
+        return delimited.whole_rows(self._like, chunk)
 
     def read(self, chunk: Chunk) -> TableFile:
         if chunk is self._chunk:
             return self._head
-        grid = split_like(self._like, chunk)
+        grid = delimited.split_like(self._like, chunk)
         body = {n: row for n, row in filled_rows(grid).items() if grid.lines[n] >= self._first_line}
         return self._table(grid, without_header(body, trimmed(self._header)))
 
@@ -86,7 +87,7 @@ class LongTable(TableFormat):
             IGNORED if role == PROBABILITY and not self.expects_probabilities else role
             for role in self._layout
         )
-        with row_writer(path, self._like, is_start=is_start) as write_rows:
+        with row_files.row_writer(path, self._like, is_start=is_start) as write_rows:
 
             def write(table: TableFile, filled: Filled) -> None:
                 columns = OutputColumns(own, self._header, filled)
@@ -100,28 +101,28 @@ class LongTable(TableFormat):
 
 
 def _rows(grid: Grid, body: FilledRows, layout: Layout, first_line: int) -> Iterator[Row]:
+    """Yields a `Row` for each data row. One that cannot be read gets a `fault`."""
     width = len(layout)
     optional = ("form", PROBABILITY, IGNORED)
     needed = 1 + max(layout.index(role) for role in layout if role not in optional)
     # A role that the layout lacks reads the empty cell after the last column.
-    source_tag, source, _, form, chance = (
+    source_tag, source, _, form, probability_place = (
         layout.index(role) if role in layout else width for role in (*REINFLECTION, PROBABILITY)
     )
     tag_places = [place for place, role in enumerate(layout) if role == "tag"]
     used = [place for place, role in enumerate(layout) if role != IGNORED]
     for place, cells in body.items():
         line, original = grid.lines[place], grid.rows[place]
-        # Hand-typed tables, published ones too, have the odd run of spaces in place of a tab.
+        # Hand-typed tables, even published ones, sometimes have spaces in place of a tab.
         is_short = len(original) < width and grid.separator == "\t" and not grid.name
-        if is_short and len(mended := split_at_gaps("\t".join(cells))) == width:
-            cells = original[:] = mended
+        if is_short and len(resplit := delimited.split_at_gaps("\t".join(cells))) == width:
+            cells = original[:] = resplit
         fault = ""
         if len(cells) > width or (len(original) < needed and not grid.name):
-            fault = _miscount(grid, len(cells), layout, is_first=line == first_line)
+            fault = _column_count_fault(grid, len(cells), layout, is_first=line == first_line)
         elif grid.name:
-            fault = xlsx.find_conversion(
-                [original[n] for n in used if n < len(original) and n != form]
-            )
+            inputs = [original[n] for n in used if n < len(original) and n != form]
+            fault = xlsx.find_conversion(inputs)
         if fault:
             yield Row(line, Query(""), "", None, fault)
             continue
@@ -129,14 +130,14 @@ def _rows(grid: Grid, body: FilledRows, layout: Layout, first_line: int) -> Iter
         cells = cells + [""] * (width + 1 - len(cells))
         tag = ";".join([cells[n] for n in tag_places if cells[n]])
         query = Query(source=cells[source], tag=tag, source_tag=cells[source_tag])
-        probability = layouts.parse_probability(cells[chance])
+        probability = layouts.parse_probability(cells[probability_place])
         yield Row(line, query, "" if form_fault else cells[form], probability, "", form_fault)
 
 
-def _miscount(grid: Grid, count: int, layout: Layout, *, is_first: bool) -> str:
-    fault = (
-        f"found {counted(count, 'column')} where the table has {len(layout)} ({', '.join(layout)})"
-    )
+def _column_count_fault(grid: Grid, count: int, layout: Layout, *, is_first: bool) -> str:
+    """Describes a row with the wrong number of cells, and the likely cause."""
+    roles = ", ".join(layout)
+    fault = f"found {counted(count, 'column')} where the table has {len(layout)} ({roles})"
     if count == 1 and is_first:
         return f"{fault}; a title needs an empty row or a header under it"
     if count > len(layout) and grid.is_csv:

@@ -1,6 +1,5 @@
 """Puts answers into the cells of a table that has a row for each form."""
 
-import itertools
 from collections.abc import Iterator, Sequence
 
 from med_jax.core.io.grid import Cell
@@ -11,7 +10,13 @@ from med_jax.formats.base import Answers, Filled, TableFile
 
 
 class OutputColumns:
-    """Where a table's forms and probabilities are written, in its own columns or in new ones."""
+    """Decides where forms and probabilities are written: in the table's columns or in new ones.
+
+    Args:
+        own: the layout of the table as it was read.
+        header: the table's headings; empty if it has none.
+        filled: says where a new form column goes, and whether to add probabilities.
+    """
 
     def __init__(self, own: Layout, header: Sequence[str], filled: Filled) -> None:
         layout = layouts.with_form_column(own, filled.usual)
@@ -29,7 +34,7 @@ class OutputColumns:
     def fill(
         self, table: TableFile, answers: Answers, header_line: int | None
     ) -> Iterator[list[Cell]]:
-        """The rows of the table, or of any chunk of it, with these answers."""
+        """Yields the output rows for a table, or for a chunk of one, with these answers."""
         by_line = {row.line: (row, found) for row, found in zip(table.rows, answers, strict=True)}
         for line, original in zip(table.raw.lines, table.raw.rows, strict=True):
             if line == header_line:
@@ -42,6 +47,7 @@ class OutputColumns:
     def _answered(
         self, original: list[str], row: Row, answers: Sequence[Answer] | None
     ) -> Iterator[list[Cell]]:
+        """Yields a row once for each of its answers, or once if it has none."""
         if row.fault:
             yield list(original if answers is None else self._without_form(original))
             return
@@ -50,7 +56,7 @@ class OutputColumns:
             yield cells
             return
         place = self.layout.index(PROBABILITY) if PROBABILITY in self.layout else None
-        # Far down a long table, the column may turn out to hold a note.
+        # Keeps a user's note in this column, in a row past those that the layout was inferred from.
         if place is not None and row.probability is None and str(cells[place]).strip():
             place = None
         for form, probability in answers or [Answer("")]:
@@ -60,24 +66,22 @@ class OutputColumns:
             yield list(cells)
 
     def _widened(self, original: list[str], added: dict[int, str]) -> list[Cell]:
+        """Pads a short row to the table's width, and inserts the `added` cells at their places."""
         cells: list[Cell] = [*original, *[""] * (len(self._own) - len(original))]
         for place, content in added.items():
             cells.insert(place, content)
         return cells
 
     def _without_form(self, original: list[str]) -> list[str]:
-        """A broken row without its old form, unless its cells have shifted and hide which it is."""
+        """Clears the old form and probability of an unreadable row, unless its cells have moved."""
         cells = dict(zip(self._own, original, strict=False))
         has_shifted = layouts.has_subtags(cells.get("form", "")) or (
             len(original) > len(self._own) and not layouts.may_be_tag(cells.get("tag", ""))
         )
         if has_shifted:
             return original
-        return [
-            ""
-            if role == "form" or (role == PROBABILITY and layouts.parse_probability(cell))
-            else cell
-            for role, cell in zip(
-                itertools.chain(self._own, itertools.repeat("")), original, strict=False
-            )
-        ]
+        cleared = list(original)
+        for place, (role, cell) in enumerate(zip(self._own, original, strict=False)):
+            if role == "form" or (role == PROBABILITY and layouts.parse_probability(cell)):
+                cleared[place] = ""
+        return cleared

@@ -1,4 +1,4 @@
-"""Finds a long table's separator, header and layout."""
+"""Infers the separator, header and layout of a table that has a row for each form."""
 
 import collections
 import contextlib
@@ -10,19 +10,9 @@ from typing import NamedTuple
 from rapidfuzz import fuzz
 
 from med_jax.core.errors import UserError, counted, error_at, option
-from med_jax.core.io import xlsx
-from med_jax.core.io.delimited import sample_lines, split_text
+from med_jax.core.io import delimited, paths, structure, xlsx
 from med_jax.core.io.grid import SEPARATORS, Grid, trimmed
-from med_jax.core.io.paths import PathLike, extension
-from med_jax.core.io.structure import (
-    FilledRows,
-    commonest_separator,
-    filled_rows,
-    find_header,
-    find_titles,
-    is_tabbed,
-    mostly,
-)
+from med_jax.core.io.structure import FilledRows, mostly
 from med_jax.core.io.text import Text
 from med_jax.data.table import IGNORED, PROBABILITY, UNTAGGED, Layout
 from med_jax.formats import layouts
@@ -30,11 +20,20 @@ from med_jax.formats.base import Guide
 
 _SAMPLE_LINES = 500
 _MARK_IN_WORD = re.compile(r"\w[,;|] ?\w")
-# A word and its form start with this many of the same letters, or are this alike in percent.
-_STEM, _LEAST_LIKENESS = 3, 60
+# A word and its form usually share this many first letters, or are this similar (%).
+_STEM, _LEAST_SIMILARITY = 3, 60
 
 
 class Shape(NamedTuple):
+    """The structure found in a grid. Rows are identified by their index in it.
+
+    Attributes:
+        layout: the role of each column.
+        body: the cells of each data row.
+        header: the header row, if there is one.
+        titles: the rows above the table, which are skipped.
+    """
+
     layout: Layout
     body: FilledRows
     header: int | None
@@ -42,26 +41,32 @@ class Shape(NamedTuple):
 
 
 def without_header(body: FilledRows, header: Sequence[str]) -> FilledRows:
-    """Tables that were joined repeat their header."""
+    """Drops the rows that repeat the header, as concatenated tables have."""
     heading = set(header)
     return {
-        place: cells
-        for place, cells in body.items()
-        if not (heading.issuperset(cells) and len(set(cells)) > 1)
+        n: row for n, row in body.items() if not (heading.issuperset(row) and len(set(row)) > 1)
     }
 
 
 def find_shape(grid: Grid, guide: Guide) -> Shape:
-    body = filled_rows(grid)
+    """Finds the titles, header and layout of a grid.
+
+    The layout comes from the `columns` option, or else the header, or else the cells.
+
+    Raises:
+        UserError: if there are no data rows, or the header or the layout is unclear.
+    """
+    body = structure.filled_rows(grid)
 
     def roles_of(place: int) -> Layout | None:
         roles = layouts.named_roles(body[place])
         return roles if roles and (len(roles) > 1 or place == next(iter(body))) else None
 
-    header, named = find_header(
+    found = structure.find_header(
         body, roles_of, lambda cells: any(map(layouts.has_subtags, cells))
-    ) or (None, None)
-    titles = find_titles(body) if header is None else [place for place in body if place < header]
+    )
+    header, named = found or (None, None)
+    titles = structure.find_titles(body) if header is None else [n for n in body if n < header]
     for place in titles:
         del body[place]
     if header is not None:
@@ -80,14 +85,15 @@ def find_shape(grid: Grid, guide: Guide) -> Shape:
 
 
 def _complete_header(grid: Grid, header: int, named: Layout, rows: list[list[str]]) -> Layout:
-    """Covers columns without a heading, and finds the tags under a heading that is not known."""
+    """Returns the layout of a table whose header names only the roles in `named`.
+
+    Columns with a missing or unknown heading are ignored, unless their cells show the tags.
+    """
     width = max(len(named), len(grid.rows[header]), *(map(len, rows) if grid.name else ()))
     layout = [*named, *[IGNORED] * (width - len(named))]
-    _settle_probability_column(layout, rows)
     columns = layouts.sample_columns(rows, min(width, xlsx.MAX_COLUMNS))
-    unnamed = [
-        n for n, cells in enumerate(columns) if cells and named[n : n + 1] in ((), (IGNORED,))
-    ]
+    unnamed = [n for n, cells in enumerate(columns) if cells and layout[n] == IGNORED]
+    _settle_probability_column(layout, rows)
     tagged = [n for n in unnamed if mostly(layouts.has_subtags, columns[n])]
     if "tag" not in layout:
         tagged = tagged or [n for n in unnamed if mostly(layouts.may_be_tag, columns[n])]
@@ -95,7 +101,7 @@ def _complete_header(grid: Grid, header: int, named: Layout, rows: list[list[str
     if len(tagged) == 1 and "tag" not in layout:
         layout[tagged[0]] = "tag"
     elif len(tagged) == 1 and "source_tag" not in layout:
-        # Beside a column of target tags, these could be the source's or a note.
+        # A second column of tags could hold source tags or notes; only its heading can tell.
         is_clear = "source" not in grid.rows[header][tagged[0]].lower()
     if not is_clear or not layouts.is_valid(tuple(layout)):
         raise error_at(
@@ -109,7 +115,7 @@ def _complete_header(grid: Grid, header: int, named: Layout, rows: list[list[str
 
 
 def _settle_probability_column(layout: list[str], rows: list[list[str]]) -> None:
-    """Of the columns with such a heading, only the last that holds nothing else is one."""
+    """Marks all probability columns as ignored, except the last that holds only probabilities."""
     is_found = False
     for place in reversed([place for place, role in enumerate(layout) if role == PROBABILITY]):
         cells = (row[place] for row in rows if place < len(row) and row[place])
@@ -120,6 +126,7 @@ def _settle_probability_column(layout: list[str], rows: list[list[str]]) -> None
 
 
 def _recognize(grid: Grid, body: FilledRows, known_subtags: Collection[str]) -> Layout:
+    """Infers the layout of a table without a header, or raises `UserError`."""
     rows = list(body.values())
     widths = collections.Counter(map(len, rows))
     usual = max(widths, key=lambda width: (widths[width], width))
@@ -128,9 +135,8 @@ def _recognize(grid: Grid, body: FilledRows, known_subtags: Collection[str]) -> 
         wider = layouts.recognize_layout(rows, usual + 1, known_subtags)
         if wider and wider[-1] in ("form", PROBABILITY):
             return wider
-    if usual <= xlsx.MAX_COLUMNS and (
-        layout := layouts.recognize_layout(rows, usual, known_subtags)
-    ):
+    layout = usual <= xlsx.MAX_COLUMNS and layouts.recognize_layout(rows, usual, known_subtags)
+    if layout:
         has_blank = "form" not in layout and all(len(grid.rows[place]) > usual for place in body)
         return (*layout, "form") if has_blank else layout
     raise UserError(
@@ -144,10 +150,12 @@ def _recognize(grid: Grid, body: FilledRows, known_subtags: Collection[str]) -> 
 def _has_unknown_header(
     grid: Grid, body: FilledRows, layout: Layout, known_subtags: Collection[str]
 ) -> bool:
-    """Whether a first row that alone has a plain word for its tag is a header, and no example.
+    """Returns whether the first row is a header, although its headings are not known ones.
+
+    This is considered only if the row has a plain word in the column where the others have tags.
 
     Raises:
-        UserError: if nothing shows which, and either guess could lose a form or a heading.
+        UserError: if it could be a header or an example. A wrong guess would lose one or the other.
     """
     if "tag" not in layout:
         return False
@@ -173,7 +181,7 @@ def _has_unknown_header(
     stands_out = all(map(str.istitle, filter(None, first))) and mostly(str.islower, sources)
     if stands_out or any(map(layouts.is_heading, first)):
         return True
-    if form is None or fuzz.ratio(source, form) >= _LEAST_LIKENESS:
+    if form is None or fuzz.ratio(source, form) >= _LEAST_SIMILARITY:
         return False
     raise error_at(
         grid.path,
@@ -183,25 +191,25 @@ def _has_unknown_header(
     )
 
 
-def find_separator(path: PathLike, text: Text, guide: Guide) -> str:
-    """The one under which the start of the file looks most like a table."""
-    if is_tabbed(text):
+def find_separator(path: paths.PathLike, text: Text, guide: Guide) -> str:
+    """Returns the separator that makes the start of the file look most like a table."""
+    if structure.is_tabbed(text):
         return "\t"
-    head = "\n".join(sample_lines(text))
-    sample, merits = Text(head), {}
+    head = "\n".join(delimited.sample_lines(text))
+    sample, scores = Text(head), {}
     for mark in SEPARATORS.values():
         if mark in head and not (mark == " " and '"' in head):
             with contextlib.suppress(UserError):
-                grid = split_text(path, sample, mark, is_whole=False)
-                merits[mark] = _merit(grid, find_shape(grid, guide))
-    if any(merits.values()):
-        return max(merits, key=merits.__getitem__)
-    # Its faults are best explained in the terms of what it claims to be.
-    return commonest_separator(text, ",;") if extension(path) == ".csv" else "\t"
+                grid = delimited.split_text(path, sample, mark, is_whole=False)
+                scores[mark] = _split_score(grid, find_shape(grid, guide))
+    if any(scores.values()):
+        return max(scores, key=scores.__getitem__)
+    # No separator works. Follow the extension, so that the errors make sense to the user.
+    return structure.commonest_separator(text, ",;") if paths.extension(path) == ".csv" else "\t"
 
 
-def _merit(grid: Grid, shape: Shape) -> tuple[bool, bool, int] | tuple[()]:
-    """Empty where the rows are split in the wrong places."""
+def _split_score(grid: Grid, shape: Shape) -> tuple[bool, bool, int] | tuple[()]:
+    """Scores a trial split, as a tuple to compare; it is empty if the split looks wrong."""
     layout, body, header, _ = shape
     columns = layouts.sample_columns(list(body.values()), len(layout))
     is_named = header is not None and bool(layouts.named_roles(trimmed(grid.rows[header])))
@@ -214,6 +222,7 @@ def _merit(grid: Grid, shape: Shape) -> tuple[bool, bool, int] | tuple[()]:
 
 
 def is_table(grid: Grid, guide: Guide) -> bool:
+    """Returns whether a workbook's sheet looks like an inflection table."""
     try:
         shape = find_shape(grid, guide)
     except UserError:

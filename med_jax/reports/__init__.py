@@ -1,1 +1,1 @@
-"""What is shown about a table or a model."""
+"""Reports for users: the checks on a table, and the web page about a model."""

@@ -1,4 +1,4 @@
-"""What is in an inflection table, and what in it is likely a mistake."""
+"""Counts what an inflection table holds, and finds its errors and likely mistakes."""
 
 import collections
 import itertools
@@ -20,9 +20,14 @@ from poet.tags import subtags
 def check_table(
     head: TableFile, chunks: Iterable[Table] | None = None, dev: Table | None = None
 ) -> Report:
-    """Checks a table, or all the `chunks` of a table that starts with `head`.
+    """Returns the report of `med-jax check`: a table's counts, errors and likely mistakes.
 
-    A table with tags and no forms, or with some forms left empty, is taken for one to be filled in.
+    Missing forms are not errors if the table has tags or a header: it may be meant to be filled in.
+
+    Args:
+        head: the table, or its first rows if `chunks` is given.
+        chunks: all chunks of a table that is too long to hold in memory, from its start.
+        dev: a table that should share no row with this one.
     """
     findings = Findings()
     with spool() as stored:
@@ -51,19 +56,18 @@ def check_table(
 
 
 class _UsableRows:
-    """The rows that have no error, and their counts. Iterating gives them as examples."""
+    """Stores and counts the rows that have no error. Iterating yields them as examples."""
 
     def __init__(self, stored: Spool[tuple[int, tuple, str]], findings: Findings) -> None:
         self._stored, self._findings = stored, findings
         self.total = self.with_form = 0
         self.blank_lines, self.letters = list[int](), set[str]()
-        self.tag_pairs, self.tags = (
-            collections.Counter[tuple[str, str]](),
-            collections.Counter[str](),
-        )
+        self.tag_pairs = collections.Counter[tuple[str, str]]()
+        self.tags = collections.Counter[str]()
         self.excess: str | None = None
 
     def add(self, chunk: Table) -> None:
+        """Stores a chunk's usable rows, and records an error for each of the others."""
         rows = []
         for row in chunk.rows:
             if problem := chunk.problem_of(row, needs_form=False):
@@ -87,18 +91,20 @@ class _UsableRows:
         return (Example(query, form) for _, query, form in self.numbered())
 
     def numbered(self) -> Iterator[tuple[int, Query, str]]:
+        """Yields (line, query, form) for each stored row."""
         return ((line, Query._make(query), form) for line, query, form in self._stored)
 
 
 def _no_forms(head: TableFile) -> Finding:
+    """Returns the finding for a table without forms: an error if it has no tags or header."""
     if head.format.has_header or "tag" in head.layout:
         return Finding("no forms", [], "the table can be filled in, but not trained on")
-    return Finding(
-        ERROR, [], "it has no forms, tags or header. Add a header, such as lemma, form, tag"
-    )
+    problem = "it has no forms, tags or header. Add a header, such as lemma, form, tag"
+    return Finding(ERROR, [], problem)
 
 
 def _compare_rows(rows: _UsableRows, dev: Table | None, findings: Findings) -> None:
+    """Records conflicting duplicates, one-off subtags, case variants and overlap with `dev`."""
     variants = case_variants(rows, rows.tags)
     identity = Tagset.of(rows, variants).identity
 
@@ -108,24 +114,21 @@ def _compare_rows(rows: _UsableRows, dev: Table | None, findings: Findings) -> N
     def name(query: Query) -> str:
         return f"{query.source} {query.tag}"
 
-    findings.note_conflicts(
-        lambda: records(row for row in rows.numbered() if row[2]),
-        lambda query, forms: (
-            f"{name(query)} has the forms {listed(forms)}; all will count as right"
-        ),
-    )
+    def conflict(query: Query, forms: list[str]) -> str:
+        return f"{name(query)} has the forms {listed(forms)}; all will count as right"
+
+    findings.note_conflicts(lambda: records(row for row in rows.numbered() if row[2]), conflict)
     names_of = {pair: dict.fromkeys(sum(map(subtags, pair), ())) for pair in rows.tag_pairs}
     counts = collections.Counter[str]()
     for pair, names in names_of.items():
         counts.update(dict.fromkeys(names, rows.tag_pairs[pair]))
-    findings.note_labels(
-        "subtags",
-        counts,
-        {a: ("subtags in another case", f"{a} will be read as {b}") for a, b in variants.items()},
-        lambda odd: (
-            (line, n) for line, q, _ in rows.numbered() for n in names_of[q.tags] if n in odd
-        ),
-    )
+
+    def occurrences(names: set[str]) -> Iterator[tuple[int, str]]:
+        return ((line, n) for line, q, _ in rows.numbered() for n in names_of[q.tags] if n in names)
+
+    kind = "subtags in another case"
+    remarks = {rare: (kind, f"{rare} will be read as {usual}") for rare, usual in variants.items()}
+    findings.note_labels("subtags", counts, remarks, occurrences)
     if dev:
         usable = (row[:3] for row in dev.rows if not dev.problem_of(row, needs_form=False))
         findings.note_overlap(records(rows.numbered()), records(usable), dev.path, name)

@@ -28,6 +28,8 @@ Item = TypeVar("Item")
 
 
 class _Trial(NamedTuple):
+    """The model's answer to one example, beside the correct form. See `sections.Trial`."""
+
     query: Query
     answer: str
     probability: float
@@ -36,18 +38,21 @@ class _Trial(NamedTuple):
 
     @property
     def question(self) -> list[Content]:
+        """The table cells that show the query: its source word, and its tags."""
         return [self.query.source, " → ".join(filter(None, reversed(self.query.tags)))]
 
 
 def write_report(
     inflector: Inflector, model_dir: Path, gold: Sequence[Example], output: PathLike
 ) -> None:
-    """Examines the rows of `gold` that the training data lacks, or else some training words."""
+    """Writes the HTML report on a model.
+
+    It scores the rows of `gold` that are not in the training data. If there are none, it has no
+    scores, and shows attention on a few training examples.
+    """
     saved = inflector.saved
-    members, examples = (
-        counted(saved.config.ensemble_size, "member"),
-        counted(len(saved.examples), "example"),
-    )
+    members = counted(saved.config.ensemble_size, "member")
+    examples = counted(len(saved.examples), "example")
     summary = f"{members}, trained on {examples}. {inflector.estimate or ''}"
     content = _sections(inflector, model_dir, *saved.split_seen(gold))
     write_page(output, f"The inflector {model_dir.resolve().name}", summary, content)
@@ -56,6 +61,7 @@ def write_report(
 def _sections(
     inflector: Inflector, model_dir: Path, gold: Sequence[Example], seen: Sequence[Example]
 ) -> Iterator[Section]:
+    """Yields the page's sections. `gold` has the new rows, and `seen` those seen in training."""
     saved = inflector.saved
     examples = gold or _spread(saved.examples, _MAPS)
     queries = [example.query for example in examples]
@@ -74,13 +80,8 @@ def _sections(
         headings = ["source", "tag", "answer", "right form"]
         alike = "Errors are alike if they have the same letters in place of the same right ones."
         yield _accuracy(score(gold, dict(zip(queries, lists, strict=True))))
-        yield sections.commonest_errors(
-            trials,
-            _difference,
-            lambda t: [*t.question, t.answer, t.right_answer],
-            ["wrote", "for", *headings],
-            alike,
-        )
+        error_headings = ["wrote", "for", *headings]
+        yield sections.commonest_errors(trials, _difference, _cells, error_headings, alike)
         yield sections.least_confident(trials, "answers", headings)
     yield _attention(inflector, trials)
     if gold:
@@ -89,10 +90,16 @@ def _sections(
 
 
 def _spread(items: Sequence[Item], count: int) -> Sequence[Item]:
+    """Returns up to `count` evenly spaced items."""
     return items[:: max(1, len(items) // count)][:count]
 
 
+def _cells(trial: _Trial) -> list[Content]:
+    return [*trial.question, trial.answer, trial.right_answer]
+
+
 def _difference(trial: _Trial) -> tuple[str, str]:
+    """Returns the letters that differ: those of the answer, and those of the correct form."""
     written, right = compose(trial.answer), compose(trial.right_answer)
     changes = [change for change in Levenshtein.opcodes(written, right) if change.tag != "equal"]
     return (
@@ -102,6 +109,7 @@ def _difference(trial: _Trial) -> tuple[str, str]:
 
 
 def _seen_rows(inflector: Inflector, seen: Sequence[Example], others: int) -> Section:
+    """Returns the section on gold rows that are in the training data, and so are not scored."""
     agreeing = sum(are_right(seen, inflector.inflect_batch(example.query for example in seen)))
     rest = f"The scores below are of the other {others:,}." if others else "None is left to score."
     return Section(
@@ -115,14 +123,14 @@ def _seen_rows(inflector: Inflector, seen: Sequence[Example], others: int) -> Se
 def _accuracy(scores: Evaluation) -> Section:
     tags = sorted(scores.by_tag.items(), key=lambda item: -item[1].count * (100 - item[1].accuracy))
     shown = f"The {_TAG_ROWS} tags" if tags[_TAG_ROWS:] else "The tags"
-    listing = Listing(
-        ["tag", "rows", "right, %"], [[t, s.count, s.accuracy] for t, s in tags[:_TAG_ROWS]]
-    )
+    rows: list[list[Content]] = [[tag, s.count, s.accuracy] for tag, s in tags[:_TAG_ROWS]]
+    listing = Listing(["tag", "rows", "right, %"], rows)
     note = f"{shown} with the most errors come first."
     return sections.accuracy_by_tag(scores.accuracy, counted(scores.count, "row"), listing, note)
 
 
 def _attention(inflector: Inflector, trials: Sequence[_Trial]) -> Section:
+    """Returns the section with attention maps for a few right and wrong answers."""
     changed = [trial for trial in trials if trial.right_answer != trial.query.source] or trials
     right, wrong = ([t.query for t in changed if t.is_right == side] for side in (True, False))
     wrong = list(_spread(wrong, _WRONG_MAPS))
@@ -130,18 +138,10 @@ def _attention(inflector: Inflector, trials: Sequence[_Trial]) -> Section:
     pairs = zip(queries, inflector.predictor.candidates(queries, Search()), strict=True)
     shown = [Example(query, found[0].form) for query, found in pairs if found]
     caption = Markup("<bdi>{}</bdi> → <bdi>{}</bdi>{}").format
-    maps = [
-        HeatMap(
-            caption(query.source, form, " (wrong)" * (query in wrong)),
-            labels.written,
-            labels.read,
-            weights,
-            marked=labels.cursor,
-        )
-        for (query, form), (labels, weights) in zip(
-            shown, attention_maps(inflector, shown), strict=False
-        )
-    ]
+    maps, attended = [], attention_maps(inflector, shown)
+    for (query, form), (labels, weights) in zip(shown, attended, strict=False):
+        title = caption(query.source, form, " (wrong)" * (query in wrong))
+        maps.append(HeatMap(title, labels.written, labels.read, weights, marked=labels.cursor))
     note = inflector.saved.scheme.attention_note
     return Section("Attention", f"What the first member looks at. {note}", heat_maps=maps)
 
@@ -149,9 +149,9 @@ def _attention(inflector: Inflector, trials: Sequence[_Trial]) -> Section:
 def _corrections(
     trees: TreeModel, trials: Sequence[_Trial], gold: Sequence[Example], seed: int
 ) -> Section:
-    fixes = [
-        (t, fix) for t in trials if t.answer and (fix := trees.correct(t.query, t.answer, seed))
-    ]
+    """Returns the section on the answers that POET would change."""
+    answered = (trial for trial in trials if trial.answer)
+    fixes = [(t, fix) for t in answered if (fix := trees.correct(t.query, t.answer, seed))]
     effects = count_effects(gold, ((t.query, t.answer, fix.form) for t, fix in fixes))
     return Section(
         "POET's corrections",
@@ -168,6 +168,7 @@ def _corrections(
 
 
 def _trees(trees: TreeModel) -> Section:
+    """Returns the section on the commonest edit trees of the training data."""
     sources: dict[poet.EditTree, list[str]] = collections.defaultdict(list)
     for of_tags in trees.index.sources.values():
         for tree, words in of_tags.items():
@@ -185,7 +186,10 @@ def _trees(trees: TreeModel) -> Section:
 
 
 def _tree(tree: poet.EditTree) -> Markup:
-    """Each string is set apart, or a right-to-left script would scramble the brackets."""
+    """Renders an edit tree as HTML.
+
+    Each string is isolated in `<bdi>`, or a right-to-left script would scramble the brackets.
+    """
     parts = enumerate(re.split(r"([()\[\], ]+)", str(tree)))
-    pieces = (part if n % 2 else Markup("<bdi>{}</bdi>").format(visible(part)) for n, part in parts)
-    return Markup('<span dir="ltr">{}</span>').format(Markup().join(pieces))
+    marked = (part if n % 2 else Markup("<bdi>{}</bdi>").format(visible(part)) for n, part in parts)
+    return Markup('<span dir="ltr">{}</span>').format(Markup().join(marked))
