@@ -21,7 +21,6 @@ from med_jax.core.reports.text_tables import markdown_table, mean_of
 from med_jax.core.runtime.jobs import Figures, Job, JobOptions, run_jobs
 from med_jax.core.settings import INPUT, setting
 from med_jax.core.storage.folder import fingerprint
-from med_jax.inference.scoring import score_answers
 
 FULL = 500
 SIZES = (32, 63, 125, 250, FULL)
@@ -42,6 +41,8 @@ class Options(JobOptions):
 
 
 class Model(NamedTuple):
+    """One model to train, identified by its fold and its amount of data."""
+
     fold: int
     sizes: tuple[int, ...]  # training examples of each pair
 
@@ -50,39 +51,37 @@ class Model(NamedTuple):
         return f"fold{self.fold}-" + "-".join(map(str, self.sizes))
 
 
-# The models and figures whose mean is one cell of a table, or one point of a curve.
+# The models, each with the name of one of its scores, whose mean is a table cell or a curve point.
 Cell = list[tuple[Model, str]]
 
 
 def cell(system: str, folds: int, pairs: list[str], size: int, size_of_others: int) -> Cell:
-    """MODEL*TAG has a network for each pair, which sees no other."""
+    """Returns the models and scores that make up one result of `system`.
+
+    Each of `pairs` in turn has `size` training examples, and the other pairs `size_of_others`.
+    MODEL*TAG has a separate network for each pair, so it sees none of the others.
+    """
     others = 0 if system == "MODEL*TAG" else size_of_others
-    return [
-        (
-            Model(fold, tuple(size if name == pair else others for name in PAIRS)),
-            f"{pair}+POET" if system == "MED+POET" else pair,
-        )
-        for fold in range(folds)
-        for pair in pairs
-    ]
+    suffix = "+POET" if system == "MED+POET" else ""
+    sizes = {pair: tuple(size if name == pair else others for name in PAIRS) for pair in pairs}
+    return [(Model(fold, sizes[pair]), pair + suffix) for fold in range(folds) for pair in pairs]
 
 
 def train_and_score(data: Fold, model: Model, folder: Path, config: med_jax.Config) -> Figures:
+    """Trains one model, and returns its test accuracy on each pair, without and with POET."""
     sizes = {pair: size for pair, size in zip(PAIRS, model.sizes, strict=True) if size}
     examples = [example for pair, size in sizes.items() for example in data["train"][pair][:size]]
     plain = med_jax.train(med_jax.Table.of(examples), folder, config)
-    inflectors = {
-        "": plain,
-        "+POET": med_jax.Inflector(plain.saved, plain.weights, poet=True),
-    }
+    with_poet = med_jax.Inflector(plain.saved, plain.weights, poet=True)
     return {
-        pair + suffix: score_answers(inflector.predictor, data["test"][pair]).accuracy
-        for suffix, inflector in inflectors.items()
+        pair + suffix: inflector.predictor.score(data["test"][pair]).accuracy
+        for suffix, inflector in (("", plain), ("+POET", with_poet))
         for pair in sizes
     }
 
 
 def draw_curves(curves: Mapping[str, Mapping[str, list]], title: str, path: Path) -> None:
+    """Writes a PNG with a panel for each experiment in `curves`, and a line for each system."""
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(9, 3.6), layout="constrained")
@@ -116,14 +115,9 @@ def experiment(options: Options, config: med_jax.Config) -> None:
         for system in ("MODEL*TAG", "MED", "MED+POET")
     }
     systems = ("MED", "MODEL*TAG")
-    curves = {
-        f"Less of {THINNED_PAIR} alone": {
-            s: [cell(s, count, [THINNED_PAIR], size, FULL) for size in SIZES] for s in systems
-        },
-        "Less of all pairs": {
-            s: [cell(s, count, list(PAIRS), size, size) for size in SIZES] for s in systems
-        },
-    }
+    one_pair = {s: [cell(s, count, [THINNED_PAIR], size, FULL) for size in SIZES] for s in systems}
+    all_pairs = {s: [cell(s, count, list(PAIRS), size, size) for size in SIZES] for s in systems}
+    curves = {f"Less of {THINNED_PAIR} alone": one_pair, "Less of all pairs": all_pairs}
     cells = [one for row in table.values() for one in row.values()]
     cells += [one for lines in curves.values() for line in lines.values() for one in line]
 

@@ -5,6 +5,7 @@ import dataclasses
 import logging
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
@@ -21,19 +22,20 @@ logger = logging.getLogger(__name__)
 
 CONFIDENT_SHARE = 0.8
 _CALIBRATION_BINS = 10
-# The heading of each field of `Scores`.
-_COLUMNS = {
-    "accuracy": "accuracy",
-    "levenshtein": "levenshtein",
-    "normalized": "normalized_levenshtein",
-    "MRR": "mean_reciprocal_rank",
-    "count": "count",
-}
+_METRICS = ("accuracy", "levenshtein", "normalized_levenshtein", "mean_reciprocal_rank")
 
 
 @dataclasses.dataclass(frozen=True)
 class Scores:
-    """Means over the gold rows; `accuracy` is a percentage. All are NaN if `count` is 0."""
+    """The means of four metrics over some gold rows. All four are NaN if there are no rows.
+
+    Attributes:
+        accuracy: the percentage of rows whose first answer is right.
+        levenshtein: the edit distance from the first answer to the nearest right form.
+        normalized_levenshtein: the edit distance divided by the length of the right form.
+        mean_reciprocal_rank: 1 / the rank of the first right answer, or 0 if none is right.
+        count: the number of rows.
+    """
 
     accuracy: float
     levenshtein: float
@@ -44,8 +46,18 @@ class Scores:
 
 @dataclasses.dataclass(frozen=True)
 class Evaluation(Scores):
-    missing: int  # gold rows without a prediction, which count as wrong
-    # Both in percent, and None unless the answers come with probabilities.
+    """The scores of a set of predictions, overall and by tag.
+
+    Attributes:
+        missing: the number of gold rows without a prediction, which count as wrong.
+        calibration_error: the expected calibration error, in percentage points; None unless the
+            answers have probabilities.
+        confident_accuracy: the accuracy of the most confident 80% of the answers; None unless they
+            have probabilities.
+        by_tag: the scores of each target tag.
+    """
+
+    missing: int
     calibration_error: float | None
     confident_accuracy: float | None
     by_tag: dict[str, Scores]
@@ -53,28 +65,28 @@ class Evaluation(Scores):
 
 @dataclasses.dataclass(frozen=True)
 class ModelEvaluation(Evaluation):
-    """A model's scores on the rows that its training data lacks. `seen` has those of the others."""
+    """A model's scores on the gold rows whose query is not in its training data.
+
+    Attributes:
+        seen: the scores on the other rows, or None if there are none.
+    """
 
     seen: Scores | None
 
 
 class Effects(NamedTuple):
+    """How many changes made a wrong form right, made a right form wrong, or did neither."""
+
     helped: int
     hurt: int
     neither: int
 
 
-class _Outcome(NamedTuple):
-    percent_right: float
-    distance: float
-    normalized_distance: float
-    reciprocal_rank: float
+_RIGHT = Scores(100, 0, 0, 1, count=1)
 
 
-_RIGHT = _Outcome(100, 0, 0, 1)
-
-
-def _judge(guesses: Sequence[str], right_forms: Sequence[str]) -> _Outcome:
+def _judge(guesses: Sequence[str], right_forms: Sequence[str]) -> Scores:
+    """Scores one row's ranked guesses against its right forms."""
     if guesses and guesses[0] in right_forms:
         return _RIGHT
     right = set(map(compose, right_forms))
@@ -86,26 +98,28 @@ def _judge(guesses: Sequence[str], right_forms: Sequence[str]) -> _Outcome:
     distances = {form: Levenshtein.distance(best, form) for form in right_forms}
     distance = min(distances.values())
     normalized = min(edits / len(form) for form, edits in distances.items())
-    return _Outcome(0, distance, normalized, 1 / rank if rank else 0)
+    return Scores(0, distance, normalized, 1 / rank if rank else 0, count=1)
 
 
-def _mean(outcomes: Sequence[_Outcome]) -> Scores:
-    if not outcomes:
-        return Scores(math.nan, math.nan, math.nan, math.nan, 0)
-    accuracy, distance, normalized, reciprocal_rank = (
-        sum(column) / len(outcomes) for column in zip(*outcomes, strict=True)
-    )
-    return Scores(accuracy, distance, normalized, reciprocal_rank, len(outcomes))
+def _mean(rows: Sequence[Scores]) -> Scores:
+    count = len(rows)
+    totals = {name: sum(map(attrgetter(name), rows)) for name in _METRICS}
+    means = {name: total / count if count else math.nan for name, total in totals.items()}
+    return Scores(**means, count=count)
 
 
 class _Gold:
-    """The right forms of each query, and each row's key to them."""
+    """Gold examples grouped by query, so that any form given for a query counts as right.
+
+    Attributes:
+        identity: maps a query to a key that is the same however the query is spelled.
+        keys: the key of each example.
+        forms: the right forms for each key.
+    """
 
     def __init__(self, examples: Sequence[Example]) -> None:
-        self.examples, self.identity = (
-            examples,
-            Tagset.of(examples, case_variants(examples)).identity,
-        )
+        self.examples = examples
+        self.identity = Tagset.of(examples, case_variants(examples)).identity
         self.keys = [self.identity(example.query) for example in examples]
         self.forms: dict[Identity, list[str]] = {}
         for key, example in zip(self.keys, examples, strict=True):
@@ -113,18 +127,21 @@ class _Gold:
 
 
 def are_right(gold: Sequence[Example], forms: Sequence[str]) -> list[bool]:
-    """Whether each row's form is one that `gold` gives for its query."""
+    """Returns whether each of `forms` is one that `gold` gives for the query of the same row."""
     right = _Gold(gold)
     spellings = {key: set(map(compose, found)) for key, found in right.forms.items()}
     return [compose(form) in spellings[key] for key, form in zip(right.keys, forms, strict=True)]
 
 
-def _judge_confidence(rows: Sequence[tuple[float, float]]) -> tuple[float, float]:
-    """The calibration error and the confident rows' accuracy, from (probability, percent right).
+def _judge_confidence(rows: Sequence[tuple[float, float]]) -> tuple[float | None, float | None]:
+    """Returns the calibration error and the accuracy of the most confident rows.
 
-    The error is the mean gap between probability and accuracy, in ten bins of equal width. Rows
-    tied at the edge of the confident share count in equal parts, so their order does not matter.
+    Each row is (probability, 100 if right or else 0). The error is the mean gap between probability
+    and accuracy, in ten bins of equal width. Rows tied at the edge of the confident share count in
+    equal parts, so their order does not matter.
     """
+    if not rows:
+        return None, None
     gaps: dict[int, float] = collections.defaultdict(float)
     tied = collections.defaultdict(list)
     for chance, percent in rows:
@@ -145,25 +162,19 @@ def score(gold: Sequence[Example], answers: Mapping[Query, Sequence[Answer]]) ->
 
 
 def _score(gold: _Gold, answers: Mapping[Identity, Sequence[Answer]]) -> Evaluation:
-    identities = gold.keys
-    judged = {
+    scores = {
         key: _judge([answer.form for answer in answers.get(key, ())], forms)
         for key, forms in gold.forms.items()
     }
-    by_tag = collections.defaultdict(list)
-    for identity, example in zip(identities, gold.examples, strict=True):
-        by_tag[example.query.tag].append(judged[identity])
-    with_probabilities = [
-        (chance, judged[identity].percent_right)
-        for identity in identities
-        if (found := answers.get(identity)) and (chance := found[0].probability) is not None
-    ]
-    calibration_error, confident_accuracy = (
-        _judge_confidence(with_probabilities) if with_probabilities else (None, None)
-    )
+    by_tag, with_probabilities = collections.defaultdict(list), []
+    for key, example in zip(gold.keys, gold.examples, strict=True):
+        by_tag[example.query.tag].append(scores[key])
+        if (found := answers.get(key)) and found[0].probability is not None:
+            with_probabilities.append((found[0].probability, scores[key].accuracy))
+    calibration_error, confident_accuracy = _judge_confidence(with_probabilities)
     return Evaluation(
-        **vars(_mean([judged[identity] for identity in identities])),
-        missing=sum(not answers.get(identity) for identity in identities),
+        **vars(_mean([scores[key] for key in gold.keys])),
+        missing=sum(not answers.get(key) for key in gold.keys),
         calibration_error=calibration_error,
         confident_accuracy=confident_accuracy,
         by_tag={tag: _mean(by_tag[tag]) for tag in sorted(by_tag)},
@@ -171,19 +182,36 @@ def _score(gold: _Gold, answers: Mapping[Identity, Sequence[Answer]]) -> Evaluat
 
 
 def count_effects(gold: Sequence[Example], changes: Iterable[tuple[Query, str, str]]) -> Effects:
-    """Sorts changes, given as (query, old form, new form), by what they did to accuracy."""
+    """Counts changes, given as (query, old form, new form), by their effect on accuracy."""
     right = _Gold(gold)
-    gains = collections.Counter(
-        _judge([new], forms).percent_right - _judge([old], forms).percent_right
-        if (forms := right.forms.get(right.identity(query)))
-        else 0
-        for query, old, new in changes
-    )
+    gains = collections.Counter[float]()
+    for query, old, new in changes:
+        forms = right.forms.get(right.identity(query))
+        gains[_judge([new], forms).accuracy - _judge([old], forms).accuracy if forms else 0] += 1
     return Effects(helped=gains[100], hurt=gains[-100], neither=gains[0])
 
 
 def evaluate(gold: Table, predictions: Table) -> Evaluation:
-    """Matches predictions to gold rows by input. Rows that repeat an input are its n-best list."""
+    """Scores a table of predictions against a gold table.
+
+    Rows are matched by word and tags, in any order. Prediction rows that repeat a query are its
+    n-best list. A gold row without a prediction counts as wrong, with a warning.
+
+    Args:
+        gold: a table with the right forms.
+        predictions: a table of the same queries, with the predicted forms.
+
+    Returns:
+        The scores, overall and by tag.
+
+    Raises:
+        UserError: if a gold row has no form, or `predictions` answers none of the gold rows.
+
+    >>> from med_jax import evaluate, read_table
+    >>> gold = read_table("launch/samples/spanish-unseen.tsv")
+    >>> evaluate(gold, gold).accuracy
+    100.0
+    """
     right, guesses = _Gold(gold.examples()), collections.defaultdict(list)
     for row in predictions.rows:
         if row.form:
@@ -204,16 +232,13 @@ def evaluate(gold: Table, predictions: Table) -> Evaluation:
 
 
 def format_report(evaluation: Evaluation, *, by_tag: bool) -> list[str]:
+    """Returns the lines that `med-jax evaluate` prints: a table of scores, then any calibration."""
     rows = [("all", evaluation), *(evaluation.by_tag.items() if by_tag else ())]
-    confidence = []
-    if evaluation.calibration_error is not None:
-        confidence = [
-            "",
-            f"Calibration error: {evaluation.calibration_error:.2f} points. Accuracy of the most "
-            f"confident {CONFIDENT_SHARE:.0%}: {evaluation.confident_accuracy:.2f}.",
-        ]
-    cells = ([*map(vars(s).get, _COLUMNS.values()), tag] for tag, s in rows if tag)
-    return (
-        text_table([*_COLUMNS, "tag"], cells, floatfmt=(".2f", ".3f", ".3f", ".3f", "", ""))
-        + confidence
-    )
+    headings = ["accuracy", "levenshtein", "normalized", "MRR", "count", "tag"]
+    cells = ([*attrgetter(*_METRICS)(scores), scores.count, tag] for tag, scores in rows if tag)
+    lines = text_table(headings, cells, floatfmt=(".2f", ".3f", ".3f", ".3f", "", ""))
+    if evaluation.calibration_error is None:
+        return lines
+    error = f"Calibration error: {evaluation.calibration_error:.2f} points."
+    accuracy = f"{CONFIDENT_SHARE:.0%}: {evaluation.confident_accuracy:.2f}"
+    return [*lines, "", f"{error} Accuracy of the most confident {accuracy}."]

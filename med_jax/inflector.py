@@ -1,4 +1,4 @@
-"""A trained ensemble, ready to inflect."""
+"""`Inflector`, the Python interface to a trained inflection model."""
 
 import functools
 import itertools
@@ -17,12 +17,11 @@ from med_jax.data.paradigms import Paradigms
 from med_jax.data.shortfalls import Shortfalls
 from med_jax.data.validation import refuse_other_kind
 from med_jax.data.values import as_examples, as_query
-from med_jax.evaluation import ModelEvaluation
+from med_jax.evaluation import ModelEvaluation, are_right
 from med_jax.inference.calibration import Calibration, Estimate
 from med_jax.inference.completion import complete_tables
 from med_jax.inference.ensemble import EnsembleDecoder
 from med_jax.inference.predictor import Predictor
-from med_jax.inference.scoring import score_members, score_model
 from med_jax.network.model import initial_weights
 from med_jax.saved_model import SavedModel
 
@@ -30,8 +29,19 @@ Queries = Iterable[str | Sequence[str]]
 
 
 class Inflector:
-    """Inflects words with a trained ensemble.
+    """Inflects words with a trained ensemble. Get one from `Inflector.load` or `med_jax.train`.
 
+    A query is (source, tag), or (source, tag, source_tag) for a reinflection model, or a plain word
+    for a model of untagged data. A subtag that is not in the training data is left out, with a
+    warning.
+
+    Args:
+        saved: the model's settings, vocabulary and training rows.
+        weights: the members' parameters, stacked along a leading member axis.
+        calibration: turns scores into probabilities; by default, a typical calibration.
+        poet: whether to correct answers with the edit trees of the training data.
+
+    >>> from med_jax import Inflector
     >>> inflector = Inflector.load("runs/spanish")
     >>> inflector.inflect("cantar", "V;IND;PRS;1;PL")
     'cantamos'
@@ -55,29 +65,83 @@ class Inflector:
 
     @classmethod
     def load(cls, model_dir: PathLike, *, poet: bool = False) -> Self:
-        """With `poet`, answers are corrected by the edit trees of the training data."""
+        """Loads a trained model from its folder.
+
+        Args:
+            model_dir: a folder written by `med-jax train` or `med_jax.train`.
+            poet: whether to correct answers with the edit trees of the training data.
+
+        Returns:
+            The model, ready to inflect.
+
+        Raises:
+            UserError: if the folder holds no trained inflection model, or a damaged one.
+
+        >>> from med_jax import Inflector
+        >>> Inflector.load("runs/spanish", poet=True).inflect("cantar", "V;IND;PRS;1;PL")
+        'cantamos'
+        """
         folder = local_path(model_dir)
         return cls.restore(folder, SavedModel.read(folder), poet=poet)
 
     @classmethod
     def restore(cls, folder: Path, saved: SavedModel, *, poet: bool = False) -> Self:
-        """As `load`, for a caller that has read the saved already."""
+        """Loads a model like `load`, for a caller that has already read its `SavedModel`.
+
+        Args:
+            folder: the model's folder.
+            saved: the result of `SavedModel.read(folder)`.
+            poet: whether to correct answers with the edit trees of the training data.
+
+        Returns:
+            The model, ready to inflect.
+
+        Raises:
+            UserError: if the weights are missing, or they or the calibration are damaged.
+
+        >>> from pathlib import Path
+        >>> from med_jax import Inflector, SavedModel
+        >>> folder = Path("runs/spanish")
+        >>> Inflector.restore(folder, SavedModel.read(folder)).inflect("cantar", "V;IND;PRS;1;PL")
+        'cantamos'
+        """
         initialize = functools.partial(initial_weights, saved.scheme.network())
         weights = load_weights(folder, initialize, saved.config)
         return cls(saved, weights, Calibration.read(folder), poet=poet)
 
     @property
     def estimate(self) -> Estimate | None:
-        """The accuracy to expect on new words, if training could measure it."""
+        """The accuracy to expect on new words, or None if training could not measure it.
+
+        >>> from med_jax import Inflector
+        >>> inflector = Inflector.load("runs/spanish")
+        >>> inflector.estimate.accuracy > 50
+        True
+        """
         return self.predictor.calibration.estimate
 
     def inflect(
         self, source: str, tag: str = "", source_tag: str = "", *, strict: bool = False
     ) -> str:
-        """The form of `source` that `tag` names. A reinflection model also needs `source_tag`.
+        """Inflects one word. For many words, `inflect_batch` is much faster.
+
+        Args:
+            source: the lemma, or for a reinflection model any form of the word.
+            tag: the tag of the wanted form.
+            source_tag: the tag of `source`, which a reinflection model needs.
+            strict: whether an unknown subtag is an error instead of a warning.
+
+        Returns:
+            The inflected form.
 
         Raises:
-            UserError: if there is no answer or, with `strict`, if a subtag is unknown.
+            UserError: if the query does not suit the model or has no answer, or, with `strict`, if
+                a subtag is unknown.
+
+        >>> from med_jax import Inflector
+        >>> inflector = Inflector.load("runs/spanish")
+        >>> inflector.inflect("bailar", "V;IND;PRS;3;PL")
+        'bailan'
         """
         query = as_query((source, tag, source_tag))
         refuse_other_kind([query], self.saved.tagset)
@@ -93,10 +157,23 @@ class Inflector:
     def inflect_batch(
         self, queries: Queries, *, batch_size: int | None = None, strict: bool = False
     ) -> list[str]:
-        """One form for each (source, tag) or (source, tag, source_tag); "" where there is none.
+        """Inflects many words at once.
 
-        With `strict`, here and in the other methods, an unknown subtag or a query without an answer
-        raises `UserError`.
+        Args:
+            queries: (source, tag) or (source, tag, source_tag) for each word.
+            batch_size: the number of words in a batch; by default, one that suits the device.
+            strict: whether an unknown subtag or an unanswered query is an error, not a warning.
+
+        Returns:
+            One form for each query, in order. It is "" where there is no answer.
+
+        Raises:
+            UserError: if the queries are malformed or do not suit the model; see also `strict`.
+
+        >>> from med_jax import Inflector
+        >>> inflector = Inflector.load("runs/spanish")
+        >>> inflector.inflect_batch([("bailar", "V;IND;PRS;1;PL"), ("bailar", "V;IND;PRS;3;PL")])
+        ['bailamos', 'bailan']
         """
         lists = self.nbest(queries, 1, batch_size=batch_size, probabilities=False, strict=strict)
         return [answers[0].form if answers else "" for answers in lists]
@@ -111,25 +188,77 @@ class Inflector:
         probabilities: bool = True,
         strict: bool = False,
     ) -> list[list[Answer]]:
-        """Up to `count` forms for each query, best first, each with its chance of being right.
+        """Finds the best few forms for each query, with their probabilities of being right.
 
-        Without `probabilities` these are None, which saves time where members vote by majority.
+        Args:
+            queries: (source, tag) or (source, tag, source_tag) for each word.
+            count: the most forms to return for a query.
+            beam_size: the width of each member's beam search; by default, the model's setting.
+            batch_size: the number of words in a batch; by default, one that suits the device.
+            probabilities: if false, each probability is None, which saves time under majority
+                voting.
+            strict: whether an unknown subtag or an unanswered query is an error, not a warning.
+
+        Returns:
+            For each query, its answers, best first. The list is empty where there is no answer.
+
+        Raises:
+            UserError: if a size is below 1, or the queries are malformed or do not suit the model;
+                see also `strict`.
+
+        >>> from med_jax import Inflector
+        >>> inflector = Inflector.load("runs/spanish")
+        >>> [answers] = inflector.nbest([("bailar", "V;IND;PRS;1;PL")], 3)
+        >>> answers[0].form, answers[0].probability > 0.5
+        ('bailamos', True)
         """
         search = Search(count, beam_size, batch_size, probabilities)
         return list(self._stream(queries, search, strict))
 
     def stream(self, queries: Queries, *, strict: bool = False) -> Iterator[Answer]:
-        """An answer for each of any number of queries, in bounded memory. Its form may be ""."""
-        return ([*answers, Answer("")][0] for answers in self._stream(queries, Search(), strict))
+        """Inflects any number of queries in bounded memory, reading them a chunk at a time.
+
+        Args:
+            queries: an iterable of (source, tag) or (source, tag, source_tag).
+            strict: whether an unknown subtag or an unanswered query is an error, not a warning.
+
+        Returns:
+            An iterator over each query's best answer, whose form is "" where there is none.
+
+        Raises:
+            UserError: during iteration, in the same cases as `inflect_batch`.
+
+        >>> from med_jax import Inflector
+        >>> inflector = Inflector.load("runs/spanish")
+        >>> queries = ((lemma, "V;IND;PRS;1;PL") for lemma in ["cantar", "bailar"])
+        >>> [answer.form for answer in inflector.stream(queries)]
+        ['cantamos', 'bailamos']
+        """
+        lists = self._stream(queries, Search(), strict)
+        return (answers[0] if answers else Answer("") for answers in lists)
 
     def paradigm(
         self, lemma: str, pos: str | None = None, *, source_tag: str = "", strict: bool = False
     ) -> dict[str, Answer]:
-        """The whole table of a word, by tag.
+        """Generates the whole inflection table of a word.
 
         Args:
-            pos: the part of speech; by default, that of the most similar training words.
+            lemma: the word to inflect.
+            pos: its part of speech; by default, that of the most similar training words.
             source_tag: the word's own tag, which a reinflection model needs.
+            strict: whether an unknown subtag or an unanswered cell is an error, not a warning.
+
+        Returns:
+            The answer for each tag of the table. Cells without an answer are left out.
+
+        Raises:
+            UserError: if the model does not know `pos`, or `source_tag` does not suit the model;
+                see also `strict`.
+
+        >>> from med_jax import Inflector
+        >>> inflector = Inflector.load("runs/spanish")
+        >>> inflector.paradigm("bailar")["V;IND;PRS;3;SG"].form
+        'baila'
         """
         word = as_query((lemma, "", source_tag))
         queries = self._paradigms.cells(word.source, as_text(pos, "pos") or None, word.source_tag)
@@ -139,12 +268,27 @@ class Inflector:
     def complete(
         self, cells: Iterable[tuple[str | Sequence[str], str]], *, strict: bool = False
     ) -> list[Answer]:
-        """Fills in partly filled tables, drawing on each given form as far as it is plausible.
+        """Fills the gaps in partly filled inflection tables, guided by the given forms.
+
+        A given form that the model finds implausible is named in a warning, and guides nothing.
 
         Args:
-            cells: (query, form), such as (("Haus", "N;DAT;PL"), ""). A given form is returned as
-                it is, with no probability; a cell without an answer stays empty. Given forms that
-                the model doubts are named in a warning.
+            cells: (query, form) pairs, with "" as the form of a gap. Cells with the same source
+                word make up one table.
+            strict: whether an unknown subtag or an unanswered cell is an error, not a warning.
+
+        Returns:
+            An answer for each cell. A given form is returned as it is, with no probability, and a
+            gap without an answer stays empty.
+
+        Raises:
+            UserError: if the cells are malformed or do not suit the model; see also `strict`.
+
+        >>> from med_jax import Inflector
+        >>> inflector = Inflector.load("runs/spanish")
+        >>> cells = [(("bailar", "V;IND;PRS;3;SG"), "baila"), (("bailar", "V;IND;PRS;3;PL"), "")]
+        >>> [answer.form for answer in inflector.complete(cells)]
+        ['baila', 'bailan']
         """
         rows = as_examples(cells)
         shortfalls = Shortfalls(self.saved.tagset, strict=strict)
@@ -153,30 +297,67 @@ class Inflector:
         return answers
 
     def score(self, gold: Sequence[Example]) -> ModelEvaluation:
-        """Scores the answers to `gold`'s queries, and their probabilities.
+        """Measures the model's accuracy, edit distance and calibration on gold examples.
 
-        Rows whose query is in the training data say nothing of new words. They are left out of the
-        scores, and have their own in `seen`.
+        Args:
+            gold: (query, form) pairs, such as `table.examples()`.
+
+        Returns:
+            The scores on the rows whose query is not in the training data. The other rows say
+            nothing about new words, and are scored separately in `seen`.
+
+        Raises:
+            UserError: if `gold` does not consist of (query, form) pairs.
+
+        >>> from med_jax import Inflector
+        >>> inflector = Inflector.load("runs/spanish")
+        >>> inflector.score([(("bailar", "V;IND;PRS;1;PL"), "bailamos")]).accuracy
+        100.0
         """
-        return score_model(self.predictor, as_examples(gold))
+        new, seen = self.saved.split_seen(as_examples(gold))
+        seen_scores = self.predictor.score(seen) if seen else None
+        return ModelEvaluation(**vars(self.predictor.score(new)), seen=seen_scores)
 
     def member_accuracies(self, gold: Sequence[Example]) -> list[float]:
-        """The percentage of `gold` that each member gets right by its own search."""
-        return score_members(self.predictor, as_examples(gold))
+        """Measures the accuracy of each ensemble member when it decodes on its own.
+
+        Args:
+            gold: (query, form) pairs, such as `table.examples()`.
+
+        Returns:
+            For each member, the percentage of `gold` that it gets right.
+
+        Raises:
+            UserError: if `gold` does not consist of (query, form) pairs.
+
+        >>> from med_jax import Inflector
+        >>> inflector = Inflector.load("runs/spanish")
+        >>> max(inflector.member_accuracies([(("bailar", "V;IND;PRS;1;PL"), "bailamos")]))
+        100.0
+        """
+        predictor, gold = self.predictor, as_examples(gold)
+        usable = [example for example in gold if not predictor.why_unreadable(example.query)]
+        if not usable:
+            return [0.0] * predictor.decoder.size
+        encoded = predictor.featurizer.encode([example.query for example in usable])
+        hypotheses = predictor.decoder.hypotheses(encoded, self.saved.config.beam_size)
+        forms = ([form for (form, _), *_ in beams] for beams in zip(*hypotheses, strict=True))
+        return [100 * sum(are_right(usable, of_member)) / len(gold) for of_member in forms]
 
     @functools.cached_property
     def _paradigms(self) -> Paradigms:
         return Paradigms(self.saved.examples, self.saved.tagset, self.saved.spelling)
 
     def _stream(self, queries: Queries, search: Search, strict: bool) -> Iterator[list[Answer]]:
+        """Yields each query's ranked answers, a chunk at a time, and logs warnings at the end."""
         remaining, first = map(as_query, items_of(queries, "queries")), 1
         shortfalls = Shortfalls(self.saved.tagset, strict=strict)
         inflect = functools.partial(self.predictor.answers, search=search)
-        while run := list(itertools.islice(remaining, search.words_per_run)):
+        while chunk := list(itertools.islice(remaining, search.words_per_run)):
             if first == 1:
-                refuse_other_kind(run, self.saved.tagset)
-            numbers, first = range(first, first + len(run)), first + len(run)
+                refuse_other_kind(chunk, self.saved.tagset)
+            numbers, first = range(first, first + len(chunk)), first + len(chunk)
             yield from shortfalls.answered(
-                run, numbers, inflect, lambda n: self.predictor.why_unanswered(run[n])
+                chunk, numbers, inflect, lambda n: self.predictor.why_unanswered(chunk[n])
             )
         shortfalls.warn()

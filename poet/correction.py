@@ -4,12 +4,19 @@ from typing import NamedTuple
 
 from poet.index import Example, TreeIndex, tag_pair
 from poet.tags import Tag
-from poet.ties import lot
+from poet.ties import tie_break_key
 from poet.trees import EditTree
 
 
 class Correction(NamedTuple):
-    """A better form, and why: its tree, how often training showed it, and one such example."""
+    """A corrected form, with the evidence for it.
+
+    Attributes:
+        form: the corrected form.
+        tree: the edit tree that turns the source into `form`.
+        frequency: how many training examples of this tag pair have that tree.
+        example: the first of those examples.
+    """
 
     form: str
     tree: EditTree
@@ -26,12 +33,26 @@ def correct(
     *,
     seed: int = 0,
 ) -> Correction | None:
-    """The correction of a prediction, or None if it stays as it is.
+    """Corrects a predicted form whose edit tree was never seen in training.
 
     A prediction stays if its tree was seen with this tag pair. Otherwise it becomes the form one
-    edit away whose tree was seen most often, if there is one. Ties fall at random, from the seed
-    and the input.
+    edit away whose tree was seen most often, if there is one.
 
+    Args:
+        index: the edit trees of the training data.
+        source: the word that was inflected.
+        prediction: the form that some inflector gave for it.
+        tag: the target tag, as a string or a tuple of subtags.
+        source_tag: the tag of `source`; empty for a lemma.
+        seed: ties are broken at random, as a function of this seed and the input.
+
+    Returns:
+        The correction, or None if the prediction stays as it is.
+
+    Raises:
+        ValueError: if a tag is too large or its brackets do not pair up.
+
+    >>> from poet import TreeIndex, correct
     >>> index = TreeIndex([("walk", "walked", "V;PST")])
     >>> correct(index, "jump", "jumpd", "V;PST").form
     'jumped'
@@ -55,13 +76,14 @@ def correct(
     frequency = max(len(seen[tree]) for tree in candidates.values())
     best = [form for form, tree in candidates.items() if len(seen[tree]) == frequency]
     question = (source, prediction, pair)
-    form = min(best, key=lambda form: lot(seed, question, form)) if best[1:] else best[0]
+    form = min(best, key=lambda form: tie_break_key(seed, question, form)) if best[1:] else best[0]
     tree = candidates[form]
-    witness = seen[tree][0]
-    return Correction(form, tree, frequency, Example(witness, tree.apply(witness) or "", *pair))
+    seen_on = seen[tree][0]
+    return Correction(form, tree, frequency, Example(seen_on, tree.apply(seen_on) or "", *pair))
 
 
 def _one_edit_apart(first: str, second: str) -> bool:
+    """Returns whether the Levenshtein distance between two strings is exactly 1."""
     short, long = (first, second) if len(first) <= len(second) else (second, first)
     for place, letter in enumerate(short):
         if letter != long[place]:

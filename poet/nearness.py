@@ -1,4 +1,4 @@
-"""How far the trees seen with one tag can be trusted for another."""
+"""Measures how well the edit trees seen with one tag carry over to another tag."""
 
 import collections
 from collections.abc import Iterable
@@ -17,14 +17,14 @@ _UNKNOWN_IMPORTANCE = 0.5
 
 
 class TagNearness:
-    """Tags are near if they share trees, or differ only in subtags that seldom change the tree."""
+    """A similarity between tags, learned from (tag, tree, count) observations.
+
+    Tags are near if they share trees, or differ only in subtags that seldom change the tree.
+    """
 
     def __init__(self, observations: Iterable[tuple[Subtags, EditTree, int]]) -> None:
-        """Takes (tag, tree, count)."""
         self.ids: dict[Subtags, int] = {}
-        by_tree: dict[EditTree, collections.Counter[int]] = collections.defaultdict(
-            collections.Counter
-        )
+        by_tree = collections.defaultdict[EditTree, collections.Counter[int]](collections.Counter)
         for tag, tree, count in observations:
             by_tree[tree][self.ids.setdefault(tag, len(self.ids))] += count
         # For each tree, the tags that it was seen with and how often.
@@ -43,7 +43,7 @@ class TagNearness:
         self._masses = self._has @ self._importance
 
     def log_weights(self, tag: Subtags) -> np.ndarray:
-        """A value for each tag in `ids`: 0 for `tag` itself, and less for all others."""
+        """Returns the log-weight of each tag in `ids`: 0 for `tag` itself, and less for others."""
         columns = sorted({self._columns[name] for name in tag if name in self._columns})
         importance = self._importance[columns]
         unknown = len(set(tag)) - len(columns)
@@ -62,7 +62,11 @@ class TagNearness:
         return weights
 
     def _subtag_importance(self) -> np.ndarray:
-        """1 if examples of one tree always agree on a subtag, 0 if no more than any two do."""
+        """Returns [subtags]: how strongly each subtag determines the edit tree.
+
+        It is 1 if examples of one tree always agree on the subtag, and 0 if they agree no more
+        often than any two examples do.
+        """
         disagreeing, compared = np.zeros(len(self._columns)), 0
         for tags, counts in self._uses:
             if (total := counts.sum()) > 1:

@@ -1,4 +1,4 @@
-"""Forms that observed trees give for a word: an inflector that needs no training."""
+"""Proposes forms for a word from observed edit trees: an inflector that needs no training."""
 
 import functools
 from typing import NamedTuple
@@ -15,12 +15,19 @@ from poet.trees import EditTree, Match, Rule
 _PER_MATCH = -0.5
 _PER_REQUIRED_LETTER = 0.35
 _SOURCE_TAG_SHARE = 0.5
-# Besides all examples of the target tag, the nearest this many are consulted.
+# Besides all examples of the target tag, this many examples with the nearest tags are used.
 _NEIGHBOURS = 200
 
 
 class Proposal(NamedTuple):
-    """A form, its share of the word's total support, and its strongest tree and example."""
+    """A proposed form, with the evidence for it.
+
+    Attributes:
+        form: the proposed form.
+        support: its share, from 0 to 1, of the support for all forms of the query.
+        tree: the edit tree of `example`.
+        example: the training example that supports the form most strongly.
+    """
 
     form: str
     support: float
@@ -29,33 +36,34 @@ class Proposal(NamedTuple):
 
 
 class _Neighbourhood(NamedTuple):
-    """The training examples that speak for one tag pair."""
+    """The training examples that are used for one tag pair."""
 
-    examples: np.ndarray  # their numbers
+    examples: np.ndarray  # their indices
     log_weights: np.ndarray  # before any word is compared
-    slots: np.ndarray  # their rules' values in `slot_of`
+    slots: np.ndarray  # for each example, the value of its rule in `slot_of`
     slot_of: dict[Rule, int]
     finder: TreeFinder
 
 
 class Proposer:
-    """Lets each training example whose tree fits a word support the form that the tree gives.
+    """Inflects by analogy: each example whose tree fits a word supports the form that it gives.
 
     An example's support is the product of how near its tags are to the wanted ones, how much its
     source resembles the word, and how plausible its tree is. So the exact tag pair counts most,
     then the same target tag, then nearby tags.
 
+    Args:
+        index: the edit trees of the training data.
+
+    >>> from poet import Proposer, TreeIndex
     >>> proposer = Proposer(TreeIndex([("walk", "walked", "V;PST"), ("cry", "cried", "V;PST")]))
     >>> [proposal.form for proposal in proposer.propose("try", "V;PST")]
     ['tried', 'tryed']
     """
 
     def __init__(self, index: TreeIndex) -> None:
-        groups = [
-            (pair, tree, sources)
-            for pair, trees in index.sources.items()
-            for tree, sources in trees.items()
-        ]
+        # (tag pair, tree, source words)
+        groups = [(pair, *seen) for pair, trees in index.sources.items() for seen in trees.items()]
         tree_ids: dict[EditTree, int] = {}
         numbers = [tree_ids.setdefault(tree, len(tree_ids)) for _, tree, _ in groups]
         self._rules = list(map(Rule, tree_ids))
@@ -81,7 +89,25 @@ class Proposer:
     def propose(
         self, source: str, tag: Tag = "", source_tag: Tag = "", *, limit: int | None = None
     ) -> list[Proposal]:
-        """All forms, or the first `limit`, by falling support; none if no tree fits."""
+        """Ranks the forms that the observed trees give for a word.
+
+        Args:
+            source: the word to inflect.
+            tag: the target tag, as a string or a tuple of subtags.
+            source_tag: the tag of `source`; empty for a lemma.
+            limit: the most forms to return; by default, all.
+
+        Returns:
+            The proposals, from the most supported to the least; none if no tree fits.
+
+        Raises:
+            ValueError: if a tag is too large or its brackets do not pair up.
+
+        >>> from poet import Proposer, TreeIndex
+        >>> [best] = Proposer(TreeIndex([("cry", "cried", "V;PST")])).propose("try", "V;PST")
+        >>> best.form, best.support, best.example.source
+        ('tried', 1.0, 'cry')
+        """
         near = self._neighbourhood(tag_pair(tag, source_tag))
         forms: dict[str, int] = {}
         form_of_slot = np.full(len(near.slot_of), -1)
@@ -122,7 +148,11 @@ class Proposer:
 
 
 def _plausibility(tree: EditTree) -> float:
-    """Deep trees are often accidents of alignment; one that demands letters fits by no accident."""
+    """Returns a tree's prior log-weight.
+
+    Deep trees are often accidents of alignment, and weigh less. A tree that requires certain
+    letters seldom fits by accident, and weighs more.
+    """
     return sum(
         _PER_MATCH if isinstance(node, Match) else _PER_REQUIRED_LETTER * len(node.source)
         for node in tree

@@ -1,4 +1,4 @@
-"""How likely two words are to inflect alike."""
+"""Estimates from their spelling how likely two words are to inflect alike."""
 
 import collections
 import itertools
@@ -16,7 +16,7 @@ _WEIGHTS = np.array(
 
 
 def find_vowels(words: Iterable[str]) -> set[str]:
-    """Sukhotin's algorithm, which needs only that vowels and consonants tend to alternate."""
+    """Finds the vowels by Sukhotin's algorithm, which assumes they alternate with consonants."""
     text = " ".join(words)
     neighbours: dict[str, collections.Counter[str]] = collections.defaultdict(collections.Counter)
     for (left, right), count in collections.Counter(itertools.pairwise(text)).items():
@@ -42,10 +42,11 @@ class Resemblance:
         self._traits = np.array([self._traits_of(word) for word in words], np.int64)
 
     def log_weights(self, word: str, among: np.ndarray) -> np.ndarray:
-        """A value for each training word numbered in `among`: 0 at most, for the word itself."""
+        """Returns a log-weight for each training word in `among`: 0 at best, for `word` itself."""
         return (self._traits[among] != np.array(self._traits_of(word))) @ -_WEIGHTS
 
     def _traits_of(self, word: str) -> list[int]:
+        """Returns hashes of the word's prefixes, last letters and last vowel, as in `_WEIGHTS`."""
         backwards = word[::-1]
         vowel = next((letter for letter in backwards if letter in self._vowels), "")
         return [

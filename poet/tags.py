@@ -11,7 +11,7 @@ MAX_TAG_LENGTH = 1000
 MAX_NESTING = 8
 
 # A brace group, as in case={NOM/ACC}, is one value whatever it holds.
-_PIECE = re.compile(r"((?:\{[^{}]*\}|[^;,()])*)([;,()]|$)")
+_SUBTAG_AND_MARK = re.compile(r"((?:\{[^{}]*\}|[^;,()])*)([;,()]|$)")
 
 
 @functools.lru_cache(maxsize=2**16)
@@ -29,7 +29,7 @@ def subtags(tag: str) -> Subtags:
     found: list[str] = []
     heads: list[str] = []
     previous_mark = ""
-    for text, mark in _PIECE.findall(tag):
+    for text, mark in _SUBTAG_AND_MARK.findall(tag):
         name = "=".join(part.strip() for part in text.split("="))
         if mark == "(":
             heads.append(name)
@@ -50,4 +50,5 @@ def subtags(tag: str) -> Subtags:
 
 
 def as_subtags(tag: Tag) -> Subtags:
+    """Splits a tag that is a string, and returns a tuple of subtags as it is."""
     return subtags(tag) if isinstance(tag, str) else tag

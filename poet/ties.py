@@ -1,8 +1,8 @@
-"""Random choices that repeat."""
+"""Reproducible random tie-breaking."""
 
 import hashlib
 
 
-def lot(seed: int, question: object, form: str) -> bytes:
-    """A sort key that orders forms at random, but always alike for one seed and one question."""
+def tie_break_key(seed: int, question: object, form: str) -> bytes:
+    """Returns a sort key that orders forms at random, the same way for one seed and question."""
     return hashlib.sha256(ascii((seed, question, form)).encode()).digest()

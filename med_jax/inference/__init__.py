@@ -1,1 +1,1 @@
-"""From a trained ensemble to ranked forms with probabilities, and to filled tables."""
+"""Prediction with a trained ensemble: ranked forms, probabilities and table completion."""

@@ -1,6 +1,5 @@
 """Fills the gaps of partly filled tables, guided by the given forms that are plausible."""
 
-import collections
 from collections.abc import Iterator, Sequence
 
 from med_jax.data.examples import Answer, Example, Query
@@ -17,32 +16,31 @@ _LEAST_PLAUSIBILITY = 0.5
 def complete_tables(
     predictor: Predictor, cells: Sequence[Example], numbers: Sequence[int], shortfalls: Shortfalls
 ) -> list[Answer]:
-    """An answer for each cell: its given form, with no probability, or else a new one.
+    """Returns an answer for each cell: its given form, with no probability, or a predicted one.
 
     Args:
-        numbers: the cells' lines or places, by which `shortfalls` names them.
+        cells: the cells of any number of tables. A gap has an empty form.
+        numbers: the cells' line numbers or positions, for warnings.
+        shortfalls: collects unknown subtags, doubted forms and unanswered cells.
     """
-    saved, queries = predictor.saved, [cell.query for cell in cells]
-    refuse_other_kind(queries, saved.tagset)
+    queries = [cell.query for cell in cells]
+    refuse_other_kind(queries, predictor.saved.tagset)
     shortfalls.check_subtags(queries, numbers)
     unguided = predictor.best_answers(queries)
-    # The plausibility of each given form, by the word whose table it is in.
-    trusted, doubted = (collections.defaultdict[str, list[float]](list) for _ in range(2))
+    # By source word: the plausibility of its least plausible guide.
+    trust: dict[str, float] = {}
+    # By source word: a discount, since a doubted form may be right and the whole table irregular.
+    regularity: dict[str, float] = {}
     guides = []
-    given = [row for row in zip(cells, numbers, unguided, strict=True) if row[0].form]
-    for (cell, number, expected), chance in zip(
-        given, _plausibilities(predictor, given), strict=True
-    ):
+    for cell, number, expected, chance in _judge_given(predictor, cells, numbers, unguided):
+        word = decompose(cell.query.source)
         if chance >= _LEAST_PLAUSIBILITY:
             guides.append(cell)
-            trusted[decompose(cell.query.source)].append(chance)
+            trust[word] = min(chance, trust.get(word, 1))
         else:
             shortfalls.add_doubted(number, cell.form, expected.form)
-            doubted[decompose(cell.query.source)].append(chance)
+            regularity[word] = min(1 - chance, regularity.get(word, 1))
 
-    trust = {word: min(chances) for word, chances in trusted.items()}
-    # A doubted form may yet be right, and the rest of its table as unexpected.
-    regularity = {word: 1 - max(chances) for word, chances in doubted.items()}
     gaps = [query for query, form in cells if not form and decompose(query.source) in trust]
     guided = dict(zip(gaps, _guided_answers(predictor, guides, gaps), strict=True))
     answers = []
@@ -60,27 +58,31 @@ def complete_tables(
     return answers
 
 
-def _plausibilities(
-    predictor: Predictor, given: Sequence[tuple[Example, int, Answer]]
-) -> Iterator[float]:
-    if not given:
+def _judge_given(
+    predictor: Predictor, cells: Sequence[Example], numbers: Sequence[int], answers: list[Answer]
+) -> Iterator[tuple[Example, int, Answer, float]]:
+    """Yields (cell, number, the model's own answer, plausibility) for each cell that has a form."""
+    if not (given := [cell for cell in cells if cell.form]):
         return
-    plausibility = Plausibility(predictor.saved.examples, [cell for cell, *_ in given])
-    for cell, _, expected in given:
+    plausibility = Plausibility(predictor.saved.examples, given)
+    for cell, number, expected in zip(cells, numbers, answers, strict=True):
+        if not cell.form:
+            continue
         if why_unanswerable(cell.query, predictor.saved.tagset, cell.form):
-            yield 0
+            yield cell, number, expected, 0
         elif cell.form in (answer.form for answer in predictor.overrides.attested(cell.query)):
-            yield 1
+            yield cell, number, expected, 1
         else:
-            yield plausibility.of(cell, expected)
+            yield cell, number, expected, plausibility.of(cell, expected)
 
 
 def _guided_answers(
     predictor: Predictor, guides: Sequence[Example], gaps: Sequence[Query]
 ) -> list[Answer]:
+    """Answers `gaps` with the network shown `guides`, then revises the answers by analogy."""
     if not gaps:
         return []
-    informed, saved = predictor.knowing(guides), predictor.saved
+    informed, saved = predictor.with_given(guides), predictor.saved
     analogies = Analogies(saved.examples, saved.tagset, saved.spelling, guides)
 
     def revised(query: Query, answer: Answer) -> Answer:
@@ -94,7 +96,7 @@ def _guided_answers(
 
 
 def _mixed(guided: Answer, unguided: Answer, trust: float) -> Answer:
-    """The likelier answer, where `trust` is the chance that the guiding forms are right."""
+    """Returns the likelier answer, where `trust` is the chance that the guiding forms are right."""
     if_right = trust * (guided.probability or 0)
     if_wrong = (1 - trust) * (unguided.probability or 0)
     if guided.form == unguided.form:

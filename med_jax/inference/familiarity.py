@@ -1,7 +1,7 @@
-"""How far a query is like the training data, which caps the probability of its answers.
+"""Lowers the probabilities of answers to queries that are unlike the training data.
 
 The network leaves unknown subtags out and copies unknown letters, so its own scores stay high for
-questions that it knows nothing about.
+queries that it knows nothing about.
 """
 
 import collections
@@ -16,17 +16,19 @@ from med_jax.data.spelling import decompose
 from med_jax.saved_model import SavedModel
 from poet.tags import Subtags
 
-# The share of its probability that an answer keeps for each thing that is foreign in its query.
+# The factor on a probability for each part of its query that is unlike the training data.
 _FOREIGN = 0.02
-# Two subtags exclude each other if chance alone would have put them in this many tags together.
-_TELLING_ABSENCE = 3
-# Chances of something new, by `_novelty`, below which it is a surprise or above which it is usual.
+# Two subtags that never meet exclude each other if by chance they would share this many tags.
+_LEAST_EXPECTED_MEETINGS = 3
+# Thresholds on `_novelty`: below the first two a new item is rare, and above the third, common.
 _FEW_NEW_TAGS, _FEW_NEW_ENDINGS, _MANY_NEW_LETTERS = 0.02, 0.01, 0.05
-# The share that an answer keeps if its word ends in a surprising letter.
+# The factor for a word whose last letter ends no training word, where that is rare.
 _NEW_ENDING = 0.5
 
 
 class Familiarity:
+    """Measures how much a query's letters, ending and tags resemble the training data."""
+
     def __init__(self, saved: SavedModel) -> None:
         tagset, examples = saved.tagset, saved.examples
         self._letters = set(unicodedata.normalize("NFD", saved.scheme.letters.letters))
@@ -36,7 +38,7 @@ class Familiarity:
         self._source = _KnownTags(tagset.source_tags, [q.source_tag for q, _ in examples])
 
     def weight(self, query: Query) -> float:
-        """What to multiply the probabilities of a query's answers by, from 0 to 1."""
+        """Returns the factor, from 0 to 1, on the probabilities of this query's answers."""
         word = decompose(query.source)
         return (
             self._letters_weight(word)
@@ -46,7 +48,10 @@ class Familiarity:
         )
 
     def _letters_weight(self, word: str) -> float:
-        """A few new letters are harmless, even from another script, as in a borrowed stem."""
+        """Penalizes a word that is mostly in an unknown script or has no known letter.
+
+        A few new letters are harmless, even from another script, as in a borrowed stem.
+        """
         if self._letters.issuperset(word):
             return 1
         kinds = list(filter(None, map(script, word)))
@@ -61,18 +66,23 @@ class Familiarity:
 
     @functools.cached_property
     def _often_has_new_letters(self) -> bool:
-        """As in Japanese, where a model learns to inflect words of none but unknown letters."""
+        """Whether new letters are common, as in Japanese, so that words made of them are normal."""
         return _novelty("".join(self._words)) > _MANY_NEW_LETTERS
 
     @functools.cached_property
     def _endings(self) -> set[str]:
-        """The training words' last letters; none where a word often has a new one."""
+        """The last letters of the training words; empty if a new last letter would be common."""
         endings = [word[-1] for word in self._words]
         return set(endings) if _novelty(endings) < _FEW_NEW_ENDINGS else set()
 
 
 class _KnownTags:
-    """The tags of one side of the training data: `tags` each once, and `of_rows` as typed."""
+    """Weighs a tag by how well it fits the source tags, or the target tags, of the training data.
+
+    Args:
+        tags: the distinct tags, as subtags.
+        of_rows: the tag of each training row, as it was typed.
+    """
 
     def __init__(self, tags: Sequence[Subtags], of_rows: Sequence[str]) -> None:
         self._tags, self._of_rows = set(map(frozenset, tags)), of_rows
@@ -85,22 +95,26 @@ class _KnownTags:
             return _FOREIGN
         if any(itertools.starmap(self._exclude_each_other, itertools.combinations(tag, 2))):
             return _FOREIGN
-        # A tag that stops short, such as V;PRS, may mean any of the tags that complete it.
+        # A partial tag, such as V;PRS, may mean any of the tags that complete it.
         completions = set.intersection(self._tags, *map(self._tags_with.__getitem__, tag))
-        return 1 / len(completions) if completions and self._shows_nearly_all else 1
+        return 1 / len(completions) if completions and self._new_tags_are_rare else 1
 
     def _exclude_each_other(self, one: str, other: str) -> bool:
-        """As SG and PL do: they never meet, though one replaces the other or both are common."""
+        """Returns whether two subtags are mutually exclusive, as SG and PL are.
+
+        They are if they never share a tag, although one replaces the other or both are common.
+        """
         with_one, with_other = self._tags_with[one], self._tags_with[other]
         if not with_one.isdisjoint(with_other):
             return False
         by_chance = len(with_one) * len(with_other) / len(self._tags)
-        return by_chance >= _TELLING_ABSENCE or any(
+        return by_chance >= _LEAST_EXPECTED_MEETINGS or any(
             tag - {one} | {other} in with_other for tag in with_one
         )
 
     @functools.cached_property
     def _tags_with(self) -> dict[str, set[frozenset[str]]]:
+        """The known tags that contain each subtag."""
         found: dict[str, set[frozenset[str]]] = {}
         for tag in self._tags:
             for name in tag:
@@ -108,10 +122,10 @@ class _KnownTags:
         return found
 
     @functools.cached_property
-    def _shows_nearly_all(self) -> bool:
+    def _new_tags_are_rare(self) -> bool:
         return _novelty(self._of_rows) < _FEW_NEW_TAGS
 
 
 def _novelty(items: Sequence[str]) -> float:
-    """The chance that the next item is none of these, after Good and Turing."""
+    """Returns the Good-Turing estimate of the chance that the next item is a new one."""
     return (list(collections.Counter(items).values()).count(1) + 1) / (len(items) + 1)

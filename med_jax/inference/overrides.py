@@ -1,4 +1,4 @@
-"""What can overrule the network: a form that the data gives for the very query, or POET."""
+"""Overrides the network's answer with a known form for the same query, or a POET correction."""
 
 import collections
 from collections.abc import Sequence
@@ -11,7 +11,13 @@ from med_jax.saved_model import SavedModel
 
 
 class Overrides:
-    """A model without relatives takes no form from `known`."""
+    """Puts known forms and POET's corrections ahead of the network's answers.
+
+    Args:
+        known: the examples whose forms are returned as they are. They are ignored unless the
+            model's setting `relatives` is on.
+        poet: whether to correct answers with the edit trees of the training data.
+    """
 
     def __init__(self, saved: SavedModel, known: Sequence[Example], *, poet: bool) -> None:
         config, self._identity = saved.config, saved.tagset.identity
@@ -22,21 +28,21 @@ class Overrides:
             self._forms.setdefault(self._identity(query), []).append(form)
 
     def attested(self, query: Query) -> list[Answer]:
-        """The known forms for this very query, which share the probability 1 by their counts."""
+        """Returns the known forms for this query, with their relative counts as probabilities."""
         forms = self._forms.get(self._identity(query)) if self._forms else None
-        counts = collections.Counter(forms).most_common() if forms else ()
-        return [Answer(form, count / len(forms or ())) for form, count in counts]
+        if not forms:
+            return []
+        counts = collections.Counter(forms).most_common()
+        return [Answer(form, count / len(forms)) for form, count in counts]
 
     def apply(self, query: Query, answers: list[Answer]) -> list[Answer]:
+        """Returns `answers` with any overriding forms first, and without duplicates."""
         if attested := self.attested(query):
             answers = attested + [Answer(form, 0.0) for form, _ in answers]
-        elif (
-            answers
-            and self._trees
-            and (fix := self._trees.correct(query, answers[0].form, self._seed))
-        ):
-            first, *rest = answers
-            answers = [first._replace(form=fix.form), Answer(first.form, 0.0), *rest]
+        elif answers and self._trees:
+            (form, probability), *rest = answers
+            if correction := self._trees.correct(query, form, self._seed):
+                answers = [Answer(correction.form, probability), Answer(form, 0.0), *rest]
         if len(answers) < 2:
             return answers
         distinct: dict[str, Answer] = {}

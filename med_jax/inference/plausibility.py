@@ -1,4 +1,4 @@
-"""The chance that a form which a user gives is right, and no typo, mark or other word's form."""
+"""Estimates whether a form given by a user is right, or a typo, a note or another word's form."""
 
 import collections
 import itertools
@@ -21,20 +21,22 @@ _MOST_NEW_PAIRS, _LEAST_MODEL_DOUBT = 3, 0.001
 
 
 class Plausibility:
-    """Judges the `given` cells by a model's training data, and by each other."""
+    """Judges the `given` cells against a model's training `examples`, and against each other."""
 
     def __init__(self, examples: Sequence[Example], given: Sequence[Example]) -> None:
         self._letters = set("".join(decompose(query.source + form) for query, form in examples))
         # The pairs of letters that inflection is known to bring about.
         self._affix_pairs = set().union(*(_pairs(f) - _pairs(q.source) for q, f in examples))
-        self._pairs_in_table = collections.defaultdict[str, collections.Counter](
-            collections.Counter
+        self._pair_counts = collections.Counter(
+            (decompose(query.source), pair) for query, form in given for pair in _pairs(form)
         )
-        for query, form in given:
-            self._pairs_in_table[decompose(query.source)].update(_pairs(form))
 
     def of(self, cell: Example, expected: Answer) -> float:
-        """`expected` is the model's own answer for the cell, made without any given form."""
+        """Returns the probability that the cell's form is right.
+
+        Args:
+            expected: the model's own answer for the cell, made without any given form.
+        """
         source, form, guess = map(decompose, (cell.query.source, cell.form, expected.form))
         if form == guess:
             return 1
@@ -43,9 +45,8 @@ class Plausibility:
         if not any(map(str.isalpha, form)) or any(category(c)[0] not in "LMZ" for c in unknown):
             return 0
         # An irregular stem recurs in its table, and a typo does not.
-        in_table = self._pairs_in_table[source]
         unexplained = _pairs(form) - _pairs(source) - _pairs(guess) - self._affix_pairs
-        new_pairs = sum(in_table[pair] < 2 for pair in unexplained)
+        new_pairs = sum(self._pair_counts[source, pair] < 2 for pair in unexplained)
         lost = max(0, LCSseq.similarity(source, guess) - LCSseq.similarity(source, form))
         log_odds = (
             _BASE
@@ -57,5 +58,5 @@ class Plausibility:
 
 
 def _pairs(word: str) -> set[tuple[str, str]]:
-    """Neighbouring letters. The word's edges count as letters."""
+    """Returns a word's letter bigrams, counting its start and end as letters."""
     return set(itertools.pairwise(f"\n{decompose(word)}\n"))

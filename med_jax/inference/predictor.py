@@ -1,10 +1,11 @@
-"""Answers queries: the ensemble's ranked forms, with probabilities and any overriding forms."""
+"""Answers queries: ranks the ensemble's forms, calibrates their scores and applies overrides."""
 
 import itertools
 from collections.abc import Sequence
 
 import numpy as np
 
+from med_jax import evaluation
 from med_jax.config import Search
 from med_jax.data.examples import Answer, Example, Query
 from med_jax.data.validation import why_unanswerable
@@ -17,11 +18,11 @@ from med_jax.saved_model import SavedModel
 
 
 class Predictor:
-    """A trained ensemble with the forms that it can draw on. It takes only well-formed queries.
+    """The steps from queries to answers. Unlike `Inflector`, it takes only `Query` objects.
 
     Args:
         poet: whether to correct answers with the edit trees of the training data.
-        given: forms to draw on besides the training data.
+        given: known forms for the model to draw on, besides its training data.
     """
 
     def __init__(
@@ -39,63 +40,68 @@ class Predictor:
         self.overrides = Overrides(saved, known, poet=poet)
         self._can_rescore = False
 
-    def knowing(self, given: Sequence[Example]) -> "Predictor":
+    def with_given(self, given: Sequence[Example]) -> "Predictor":
+        """Returns a predictor with the same weights that draws on the `given` forms too."""
         return Predictor(self.saved, self.decoder, self.calibration, poet=self.poet, given=given)
 
     def answers(self, queries: Sequence[Query], search: Search) -> list[list[Answer]]:
-        """Each query's answers, best first; none where `why_unanswered` has the reason."""
+        """Returns each query's answers, best first. If there are none, see `why_unanswered`."""
         # The network cannot change the first answer to a query whose form is known.
-        is_open = [search.count > 1 or not self.overrides.attested(query) for query in queries]
-        ranked = iter(self.candidates(list(itertools.compress(queries, is_open)), search))
+        needs_network = [search.count > 1 or not self.overrides.attested(q) for q in queries]
+        ranked = iter(self.candidates(list(itertools.compress(queries, needs_network)), search))
         lists = []
-        for query, is_asked in zip(queries, is_open, strict=True):
+        for query, is_decoded in zip(queries, needs_network, strict=True):
             answers = []
-            if candidates := is_asked and next(ranked):
-                chances = self.calibration.probabilities([score for _, score in candidates])
+            if candidates := is_decoded and next(ranked):
+                forms, scores = zip(*candidates, strict=True)
                 weight = self.familiarity.weight(query)
-                answers = [
-                    Answer(c.form, weight * p) for c, p in zip(candidates, chances, strict=True)
-                ]
+                chances = [weight * chance for chance in self.calibration.probabilities(scores)]
+                answers = list(map(Answer, forms, chances))
             answers = self.overrides.apply(query, answers)[: search.count]
-            lists.append(
-                answers if search.with_probabilities else [Answer(a.form) for a in answers]
-            )
+            if not search.with_probabilities:
+                answers = [Answer(answer.form) for answer in answers]
+            lists.append(answers)
         return lists
 
     def best_answers(self, queries: Sequence[Query]) -> list[Answer]:
-        """One answer for each query, whose form may be empty."""
+        """Returns the best answer to each query, with the form "" where there is none."""
         size = (search := Search()).words_per_run
-        runs = (queries[start : start + size] for start in range(0, len(queries), size))
-        return [[*found, Answer("")][0] for run in runs for found in self.answers(run, search)]
+        chunks = (queries[start : start + size] for start in range(0, len(queries), size))
+        lists = (answers for chunk in chunks for answers in self.answers(chunk, search))
+        return [answers[0] if answers else Answer("") for answers in lists]
+
+    def score(self, gold: Sequence[Example]) -> evaluation.Evaluation:
+        """Scores all rows alike, as a shared task does, whether or not training had them."""
+        queries = [example.query for example in gold]
+        answers = self.answers(queries, Search())
+        return evaluation.score(gold, dict(zip(queries, answers, strict=True)))
 
     def candidates(self, queries: Sequence[Query], search: Search) -> list[list[Candidate]]:
-        """What the network alone says, with its raw scores."""
+        """Returns the network's ranked forms for each query, before calibration and overrides."""
         places = [place for place, query in enumerate(queries) if not self.why_unreadable(query)]
         found: list[list[Candidate]] = [[] for _ in queries]
         if places:
             encoded = self.featurizer.encode([queries[place] for place in places])
-            ranked, spell = (
-                rank(self.saved.config, self.decoder, encoded, search),
-                self.saved.scheme.as_answer,
-            )
+            ranked = rank(self.saved.config, self.decoder, encoded, search)
             for place, candidates in zip(places, ranked, strict=True):
-                found[place] = [
-                    Candidate(form, c.score) for c in candidates if (form := spell(c.form))
-                ]
+                for form, score in candidates:
+                    if spelled := self.saved.scheme.as_answer(form):
+                        found[place].append(Candidate(spelled, score))
         return found
 
     def why_unreadable(self, query: Query) -> str | None:
-        """Why the network cannot take this query, if it cannot."""
+        """Returns the reason why the network cannot take this query, or None if it can."""
         reason = why_unanswerable(query, self.saved.tagset)
         if not reason and not self.featurizer.can_spell(query.source):
             return "the word has more distinct letters than the model's alphabet"
         return reason
 
     def why_unanswered(self, query: Query) -> str:
+        """Returns the reason to report for a query that got no answer."""
         return self.why_unreadable(query) or "no member brought the word to an end"
 
     def prepare_to_rescore(self, query: Query) -> None:
-        """Compiles with the first word what would otherwise hold up the first doubtful one."""
+        """Compiles rescoring on the first call, so that no later word has to wait for it."""
         if not self._can_rescore and self.saved.config.voting == "rescoring":
             self._can_rescore = True
             encoded = self.featurizer.encode([query])

@@ -1,4 +1,4 @@
-"""POET on MED's tables: the trees of the training data, with its spelling and order of subtags."""
+"""Connects POET to MED's queries, by normalizing their spelling and their order of subtags."""
 
 import functools
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from poet.tags import Subtags
 
 
 class TreeModel:
-    """The edit trees of some examples, looked up by their spelling and their order of subtags."""
+    """The edit trees of some examples, used to correct predictions and to propose forms."""
 
     def __init__(self, examples: Sequence[Example], tagset: Tagset, spelling: Spelling) -> None:
         self.tagset, self._respell = tagset, spelling.respell
@@ -25,19 +25,17 @@ class TreeModel:
 
     @classmethod
     def of(cls, examples: Sequence[Example]) -> Self:
-        """The trees of a table that no model has been trained on."""
+        """Builds the trees from examples alone, without a trained model's tagset and spelling."""
         examples = unify_case(examples)
         return cls(examples, Tagset.of(examples), Spelling.of(examples))
 
     def correct(self, query: Query, prediction: str, seed: int) -> poet.Correction | None:
-        source, form, (tag, source_tag) = (
-            self._respell(query.source),
-            self._respell(prediction),
-            self._tags(query),
-        )
-        return poet.correct(self.index, source, form, tag, source_tag, seed=seed)
+        """Returns POET's correction of `prediction`, or None if it stays as it is."""
+        source, form = self._respell(query.source), self._respell(prediction)
+        return poet.correct(self.index, source, form, *self._tags(query), seed=seed)
 
     def propose(self, query: Query, limit: int | None = None) -> list[poet.Proposal]:
+        """Returns up to `limit` forms from the trees, best first; none for an invalid query."""
         if why_unanswerable(query, self.tagset):
             return []
         return self._proposer.propose(self._respell(query.source), *self._tags(query), limit=limit)
