@@ -1,4 +1,4 @@
-"""All that is to be checked and measured on a GPU or TPU.
+"""Checks that a GPU or TPU agrees with the CPU, and times training and prediction on it.
 
 python launch/benchmark_accelerator.py --train=DATA/german-task2-train --dev=DATA/german-task2-dev \
     --predict=DATA/german-task2-test
@@ -19,9 +19,7 @@ from debias.training import task as tagger_training
 from med_jax.core.cli.commands import Command, run_script
 from med_jax.core.runtime import devices, member_axis
 from med_jax.core.settings import INPUT, PRECISIONS, required, setting
-from med_jax.core.training.members import Task, draw_turn
-from med_jax.core.training.step import build_train_steps
-from med_jax.saved_model import SavedModel
+from med_jax.core.training import members, step
 from med_jax.training.task import build_task
 
 ROOT = Path(__file__).parents[1]
@@ -36,38 +34,35 @@ class Options(benchmark_med.Options):
     peer: bool = setting(True, "Also time Yoyodyne on this device, which cannot be a TPU.")
 
 
-def loss_gap(task: Task) -> float:
-    """The largest relative difference between the first losses here and on the CPU."""
+def loss_gap(task: members.Task) -> float:
+    """Returns the largest relative gap between the first training losses here and on the CPU."""
     state = member_axis.stack([jax.jit(task.initial_state)(member) for member in range(2)])
     feed, losses = task.feed(), []
     for device in (jax.local_devices()[0], jax.local_devices(backend="cpu")[0]):
         group = member_axis.Group((0, 1), (device,))
-        steps = build_train_steps(task.loss, feed, task.settings, group)
-        turn = draw_turn(feed, group, range(PARITY_STEPS), PARITY_STEPS)
+        steps = step.build_train_steps(task.loss, feed, task.settings, group)
+        turn = members.draw_turn(feed, group, range(PARITY_STEPS), PARITY_STEPS)
         losses.append(np.asarray(steps(feed.tables, group.take(state), turn)[1]))
     return float(np.abs(losses[0] / losses[1] - 1).max())
 
 
 def check_training(table: med_jax.Table) -> None:
+    """Checks that both tools, with both presets, start training as they do on the CPU."""
     gold = debias.read_corpus(ROOT / "launch" / "samples" / "spanish-gold.txt")
     projection = debias.Projection.read(ROOT / "tests" / "stored" / "projection-1.jsonl")
     for preset in ("default", "paper"):
-        saved = SavedModel.of(table.examples()[:200], table.layout, med_jax.PRESETS[preset])
+        saved = med_jax.SavedModel.of(table.examples()[:200], table.layout, med_jax.PRESETS[preset])
         prepared = tagger_training.prepare(gold, debias.PRESETS[preset], projection)
-        tasks = {
-            "MED": build_task(saved),
-            "debias": tagger_training.build_task(*prepared),
-        }
+        tasks = {"MED": build_task(saved), "debias": tagger_training.build_task(*prepared)}
         for name, task in tasks.items():
-            print(
-                f"{name}, {preset}: losses differ from the CPU's by {(gap := loss_gap(task)):.1e}"
-            )
+            gap = loss_gap(task)
+            print(f"{name}, {preset}: losses differ from the CPU's by {gap:.1e}")
             if not gap < PARITY_TOLERANCE:
                 raise med_jax.UserError("Training on this device does not agree with the CPU.")
 
 
 def check_answers() -> None:
-    """The stored models come with the answers that they gave on a CPU."""
+    """Checks that the models stored with the tests give the answers that they gave on a CPU."""
     stored = ROOT / "tests" / "stored" / "1"
     for name in ("edits", "letters"):
         table = med_jax.read_table(stored / f"{name}.tsv")
@@ -89,10 +84,9 @@ def benchmark(options: Options) -> None:
     check_answers()
     check_training(table)
     print("| Precision | Whole run, s | Dev accuracy | Ensemble, words/s |\n|---|--:|--:|--:|")
+    paper = med_jax.PRESETS["paper"]
     for precision in PRECISIONS:
-        config = dataclasses.replace(
-            med_jax.PRESETS["paper"], steps=options.steps, precision=precision
-        )
+        config = dataclasses.replace(paper, steps=options.steps, precision=precision)
         with tempfile.TemporaryDirectory() as folder:
             taken = seconds(med_jax.train, table, folder, config)
             inflector = med_jax.Inflector.load(folder)

@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmark_poet import repeated, spoiled
+from benchmark_poet import repeated, with_typos
 from lib.timing import report_latency, run_timed, seconds
 
 import debias
@@ -24,8 +24,7 @@ from debias.reports.check import check_text
 from med_jax.core.cli.commands import Command, run_script
 from med_jax.core.io import files
 from med_jax.core.io.text import read_lines
-from med_jax.core.runtime import devices
-from med_jax.core.runtime.compilation_cache import enable_compilation_cache
+from med_jax.core.runtime import compilation_cache, devices
 from med_jax.core.settings import INPUT, Settings, required
 from med_jax.reports.check import check_table
 
@@ -44,6 +43,8 @@ class Options(Settings):
 
 
 class Case(NamedTuple):
+    """One thing to time: a command, and the Python call that does the same, if there is one."""
+
     name: str
     size: str
     command: list[str]
@@ -51,46 +52,42 @@ class Case(NamedTuple):
     is_cold: bool = False  # the command starts with no compiled programs
 
 
-def med(*arguments: str, **flags: object) -> list[str]:
-    return ["med_jax", *arguments, *(f"--{name}={value}" for name, value in flags.items())]
+def command_line(program: str, *arguments: str, **flags: object) -> list[str]:
+    return [program, *arguments, *(f"--{name}={value}" for name, value in flags.items())]
 
 
-def deb(*arguments: str, **flags: object) -> list[str]:
-    return ["debias", *med(*arguments, **flags)[1:]]
+med = functools.partial(command_line, "med_jax")
+deb = functools.partial(command_line, "debias")
 
 
 def inflection_cases(options: Options, folder: Path, scale: int) -> Iterator[Case]:
-    """All but training use the model of the larger size, which must come first."""
+    """Yields the cases of `med-jax`. Scale 10 must run first: its model serves both scales."""
 
     def table(name: str, rows: list) -> Path:
         files.write_lines(folder / name, ("\t".join(row[:3]) for row in rows))
         return folder / name
 
-    known = repeated(options.train, len(med_jax.read_table(options.train).rows))
+    known = repeated(options.train)
     train = table("train", known[:: len(known) // (100 * scale)][: 100 * scale])
     command = med("train", train=train, model_dir=folder / f"inflector{scale}")
     yield Case("med-jax train", f"{100 * scale:,} rows", command, None, is_cold=True)
 
     model, output = folder / "inflector10", folder / "output"
-    inflector, words = med_jax.Inflector.load(model), med_jax.read_table(options.words).examples()
-    for flag, count, nbest, beam in [
-        ("", 4000, 1, 1),
-        ("--beam_size=4", 500, 1, 4),
-        ("--nbest=5", 500, 5, 1),
-    ]:
-        examples = list(itertools.islice(itertools.cycle(words), count * scale))
-        path = table("words", [(query.source, "", query.tag) for query, _ in examples])
+    inflector, words = med_jax.Inflector.load(model), med_jax.read_table(options.words).queries
+    searches = [("", 4000, 1, 1), ("--beam_size=4", 500, 1, 4), ("--nbest=5", 500, 5, 1)]
+    for flag, count, nbest, beam in searches:
+        queries = list(itertools.islice(itertools.cycle(words), count * scale))
+        path = table("words", [(query.source, "", query.tag) for query in queries])
         command = med("predict", *flag.split(), model_dir=model, input=path, output=output)
-        queries = [query for query, _ in examples]
         call = functools.partial(inflector.nbest, queries, nbest, beam_size=beam)
-        yield Case(f"predict {flag}", f"{len(examples):,} rows", command, call)
+        yield Case(f"predict {flag}", f"{len(queries):,} rows", command, call)
         if not flag:
-            med_jax.read_table(path).write(book := folder / "words.xlsx", [[]] * len(examples))
+            med_jax.read_table(path).write(book := folder / "words.xlsx", [[]] * len(queries))
             command = med("predict", model_dir=model, input=book, output=folder / "output.xlsx")
-            yield Case("predict, xlsx", f"{len(examples):,} rows", command, None)
+            yield Case("predict, xlsx", f"{len(queries):,} rows", command, None)
 
     right = repeated(options.words, 20_000 * scale)
-    wrong, size = spoiled(right, 0.2), f"{len(right):,} rows"
+    wrong, size = with_typos(right, 0.2), f"{len(right):,} rows"
     gold, guesses, index = table("gold", right), table("guesses", wrong), poet.TreeIndex(known)
     command = med("correct", train=options.train, predictions=guesses, output=output)
     yield Case("correct", size, command, lambda: [poet.correct(index, *row) for row in wrong])
@@ -105,6 +102,7 @@ def inflection_cases(options: Options, folder: Path, scale: int) -> Iterator[Cas
 
 
 def tagging_cases(options: Options, folder: Path, scale: int) -> Iterator[Case]:
+    """Yields the cases of `debias`. Scale 10 must run first: its model serves both scales."""
     source, target, projected = (folder / name for name in ("source", "target", "projected"))
     for path, whole in ((source, options.source), (target, options.target)):
         lines = read_lines(whole)
@@ -132,17 +130,20 @@ def tagging_cases(options: Options, folder: Path, scale: int) -> Iterator[Case]:
 
 
 def measure(case: Case) -> str:
-    """The call comes first, and once before it is timed, which also fills the compilation cache."""
+    """Times a case, and returns its row of the table.
+
+    The Python call runs first, and once untimed, which also fills the compilation cache.
+    """
     taken = f"{[seconds(case.call) for _ in range(2)][1]:.2f}" if case.call else ""
     with tempfile.TemporaryDirectory() as empty:
         environment = {"JAX_COMPILATION_CACHE_DIR": empty} if case.is_cold else {}
         run = run_timed(["-m", *case.command], environment)
-    return (
-        f"| `{case.name.strip()}` | {case.size} | {run.seconds:.1f} | {run.mebibytes:,} | {taken} |"
-    )
+    name = case.name.strip()
+    return f"| `{name}` | {case.size} | {run.seconds:.1f} | {run.mebibytes:,} | {taken} |"
 
 
 def one_at_a_time(options: Options, folder: Path) -> None:
+    """Prints the latency of calls on a single word or sentence, and the start-up time."""
     inflector = med_jax.Inflector.load(folder / "inflector10")
     tagger = debias.Tagger.load(folder / "tagger10")
     queries, text = med_jax.read_table(options.words).queries, debias.read_corpus(options.text)
@@ -154,7 +155,7 @@ def one_at_a_time(options: Options, folder: Path) -> None:
 
 def benchmark(options: Options) -> None:
     """Print each command's time and peak memory, and the time of its call on inputs in memory."""
-    enable_compilation_cache()
+    compilation_cache.enable_compilation_cache()
     for package in ("med_jax", "debias"):
         logging.getLogger(package).setLevel(logging.ERROR)
     print(f"{devices.describe_devices()}\n\n| | Input | Command, s | MiB | Python, s |")

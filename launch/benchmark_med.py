@@ -13,10 +13,11 @@ import tempfile
 import venv
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from subprocess import PIPE
 
 from lib.timing import print_heading, report, report_latency, run_timed, seconds
 
-from med_jax import PRESETS, Inflector, Table, UserError, read_table
+from med_jax import PRESETS, Example, Inflector, SavedModel, Table, UserError, read_table
 from med_jax.core.cli.commands import Command, run_script
 from med_jax.core.io import files
 from med_jax.core.runtime import devices
@@ -24,9 +25,7 @@ from med_jax.core.settings import INPUT, Settings, required, setting
 from med_jax.core.storage.checkpoints import Checkpoints
 from med_jax.core.storage.folder import claim
 from med_jax.core.training.members import Trainer
-from med_jax.data.examples import Example
 from med_jax.formats.long_table import LongTable
-from med_jax.saved_model import SavedModel
 from med_jax.training.task import build_task
 from poet.tags import subtags
 
@@ -50,6 +49,7 @@ class Options(Settings):
 
 
 def install_peer(environment: Path) -> Path:
+    """Installs Yoyodyne in a virtual environment if it is missing, and returns its Python."""
     python = environment / "bin" / "python"
     if not (environment / "bin" / "yoyodyne").exists():
         logger.info("Installing Yoyodyne in %s.", environment)
@@ -59,6 +59,7 @@ def install_peer(environment: Path) -> Path:
 
 
 def peer_line(example: Example) -> str:
+    """Formats an example as a line of Yoyodyne's input."""
     query = example.query
     features = [f"IN={subtag}" for subtag in subtags(query.source_tag)]
     features += [f"OUT={subtag}" for subtag in subtags(query.tag)]
@@ -70,28 +71,25 @@ def peer_device() -> str:
 
 
 def share_the_gpu() -> None:
-    """JAX would take most of its memory at the start."""
+    """Stops JAX from reserving most of the GPU's memory, which Yoyodyne needs too."""
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 
 
 @contextlib.contextmanager
 def peer(python: Path, folder: Path) -> Iterator[Callable[[str], float]]:
-    """Gives job -> Yoyodyne's rate: on a CPU its best, the sum over a process for each core."""
-    with contextlib.ExitStack() as stack:
-        log = folder / "log"
-        processes = [
-            stack.enter_context(
-                subprocess.Popen(
-                    [python, PEER_SCRIPT, folder, peer_device()],
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
-                    stderr=stack.enter_context(log.open("a")),
-                    env=os.environ | {"OMP_NUM_THREADS": "1"},
-                    text=True,
-                )
+    """Starts Yoyodyne, and yields a function that runs "train" or "predict" and returns its rate.
+
+    On a CPU, Yoyodyne is fastest with one process for each core, so their rates are added up.
+    """
+    command, log = (python, PEER_SCRIPT, folder, peer_device()), folder / "log"
+    environment = os.environ | {"OMP_NUM_THREADS": "1"}
+    with log.open("a") as errors, contextlib.ExitStack() as stack:
+        processes = []
+        for _ in range(devices.core_count() if devices.on_cpu() else 1):
+            process = subprocess.Popen(
+                command, stdin=PIPE, stdout=PIPE, stderr=errors, env=environment, text=True
             )
-            for _ in range(devices.core_count() if devices.on_cpu() else 1)
-        ]
+            processes.append(stack.enter_context(process))
 
         def rate(job: str) -> float:
             for process in processes:
@@ -105,7 +103,7 @@ def peer(python: Path, folder: Path) -> Iterator[Callable[[str], float]]:
 
 
 def time_first_answers(python: Path, folder: Path, models: dict[str, Path], rounds: int) -> None:
-    """From starting a process to its first answer, once a first run has filled the caches."""
+    """Prints the time from a process's start to its first answer, after one run to fill caches."""
     theirs = [PEER_SCRIPT, folder, peer_device(), next(folder.glob("*/weights.pt")).parent]
     ours = ["-m", "med_jax", "predict", f"--input={folder / 'one'}"]
     times = [
@@ -120,6 +118,7 @@ def time_first_answers(python: Path, folder: Path, models: dict[str, Path], roun
 
 
 def store(inflector: Inflector, folder: Path) -> Path:
+    """Saves a model that exists only in memory, so that a command can load it."""
     stored, extras = inflector.saved.to_store()
     with claim(folder, stored, inflector.saved.config, extras):
         steps = inflector.saved.config.steps or 0
@@ -134,6 +133,7 @@ def benchmark(options: Options) -> None:
 
 
 def compare(options: Options, folder: Path) -> None:
+    """Times both tools in alternating rounds, with `folder` for scratch files."""
     table = read_table(options.train)
     examples, words = table.examples(), read_table(options.predict).examples()
     queries = [word.query for word in words]
@@ -178,8 +178,7 @@ def compare(options: Options, folder: Path) -> None:
     models = {"the paper's sizes": store(inflector, folder / "model")}
     models |= {"--model_dir": Path(options.model_dir)} if options.model_dir else {}
     time_first_answers(python, folder, models, options.rounds)
-    for name, model in zip(models, (inflector, trained), strict=False):
-        assert model
+    for name, model in zip(models, filter(None, [inflector, trained]), strict=True):
         report_latency(f"One word, {name}", model.inflect, queries[::16])
 
 

@@ -4,6 +4,7 @@ python launch/benchmark_poet.py --train=DATA/german-train-high --words=DATA/germ
 """
 
 import dataclasses
+import functools
 import itertools
 import random
 from collections.abc import Callable, Sequence
@@ -28,11 +29,14 @@ class Options(Settings):
     wrong: float = setting(0.2, "Share of the predictions that get a wrong letter.", at_least=0)
 
 
-def repeated(path: str, size: int) -> list[Row]:
-    """`size` rows. Copies differ by a mark inside the stem, so that no word recurs."""
+def repeated(path: str, size: int | None = None) -> list[Row]:
+    """Returns a table's rows, repeated up to `size` if that is given.
+
+    Each copy has its own extra letter inside the stem, so that no word recurs.
+    """
     examples = read_table(path).examples()
     rows = []
-    for number, (query, form) in zip(range(size), itertools.cycle(examples)):
+    for number, (query, form) in zip(range(size or len(examples)), itertools.cycle(examples)):
         source = query.source
         if copy := number // len(examples):
             middle = source[len(source) // 2 - 1 :][:2]
@@ -42,49 +46,44 @@ def repeated(path: str, size: int) -> list[Row]:
     return rows
 
 
-def spoiled(rows: Sequence[Row], share: float) -> list[Row]:
+def with_typos(rows: Sequence[Row], share: float) -> list[Row]:
+    """Returns the rows with one letter replaced at random in about `share` of the forms."""
     rng = random.Random(0)
 
-    def spoil(form: str) -> str:
+    def mistype(form: str) -> str:
         place = rng.randrange(len(form))
         return form[:place] + rng.choice(form) + form[place + 1 :]
 
-    return [(s, spoil(form) if rng.random() < share else form, t, u) for s, form, t, u in rows]
+    return [
+        (source, mistype(form) if rng.random() < share else form, tag, source_tag)
+        for source, form, tag, source_tag in rows
+    ]
 
 
-def report(work: str, count: int, function: Callable[[], object]) -> None:
-    taken = seconds(function)
+def report(work: str, count: int, function: Callable[..., object], *arguments: object) -> None:
+    taken = seconds(function, *arguments)
     print(f"{work:<28}{count:>10,}{taken:>9.3f} s{count / taken:>11,.0f}/s", flush=True)
+
+
+def index_and_correct(source: str, form: str) -> None:
+    poet.correct(poet.TreeIndex([(source, form)]), source, form[:-1] + "x")
 
 
 def benchmark(options: Options) -> None:
     """Print the time to index, correct and propose, at two sizes, and for very long forms."""
-    index = poet.TreeIndex(repeated(options.train, len(read_table(options.train).rows)))
-    proposer = poet.Proposer(index)
-
-    def at_size(size: int) -> None:
+    index = poet.TreeIndex(repeated(options.train))
+    propose = functools.partial(poet.Proposer(index).propose, limit=1)
+    for size in (options.size, 10 * options.size):
         pairs, words = repeated(options.train, size), repeated(options.words, size)
-        predictions = spoiled(words, options.wrong)
-        report("Index pairs", size, lambda: poet.TreeIndex(pairs))
-        report("Correct predictions", size, lambda: [poet.correct(index, *p) for p in predictions])
-        few = words[: size // 10]
-        report(
-            "Propose forms",
-            len(few),
-            lambda: [proposer.propose(w[0], *w[2:], limit=1) for w in few],
-        )
-
-    def long_form(name: str, source: str, form: str) -> None:
-        def work() -> None:
-            poet.correct(poet.TreeIndex([(source, form)]), source, form[:-1] + "x")
-
-        report(f"1,000 letters, {name}", 1, work)
-
-    at_size(options.size)
-    at_size(10 * options.size)
+        predictions, few = with_typos(words, options.wrong), words[: size // 10]
+        report("Index pairs", size, poet.TreeIndex, pairs)
+        # `list` runs these generators while the clock is on.
+        report("Correct predictions", size, list, (poet.correct(index, *p) for p in predictions))
+        report("Propose forms", len(few), list, (propose(word, *tags) for word, _, *tags in few))
     rng = random.Random(0)
-    long_form("deep tree", "ab" * 500, "ac" * 500)
-    long_form("random", *("".join(rng.choices("ab", k=1000)) for _ in range(2)))
+    random_words = ["".join(rng.choices("ab", k=1000)) for _ in range(2)]
+    report("1,000 letters, deep tree", 1, index_and_correct, "ab" * 500, "ac" * 500)
+    report("1,000 letters, random", 1, index_and_correct, *random_words)
 
 
 if __name__ == "__main__":

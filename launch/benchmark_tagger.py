@@ -18,6 +18,9 @@ import debias
 from med_jax.core.cli.commands import Command, run_script
 from med_jax.core.settings import INPUT, Settings, required, setting
 
+# UDPipe's options to predict one tag for each word and nothing else, as our tagger does.
+POS_ONLY = "use_lemma=0;use_xpostag=0;use_feats=0;provide_lemma=0;provide_xpostag=0;provide_feats=0"
+
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Options(Settings):
@@ -28,6 +31,7 @@ class Options(Settings):
 
 
 def peer_sentence(words: list[str], tags: list[str] | None = None) -> Any:
+    """Converts words, and any tags, to a UDPipe sentence."""
     sentence = udpipe.Sentence()
     for place, word in enumerate(words):
         sentence.addWord(word).upostag = tags[place] if tags else ""
@@ -35,21 +39,18 @@ def peer_sentence(words: list[str], tags: list[str] | None = None) -> Any:
 
 
 def train_peer(gold: str, path: Path) -> None:
+    """Trains a UDPipe tagger on the `gold` file, and writes it to `path`."""
     sentences = udpipe.Sentences()
     for sentence in debias.read_corpus(gold).sentences:
         sentences.push_back(peer_sentence(sentence.words, sentence.tags))
-    # One tag for each word and nothing else, which is all that we give.
-    only_tags = ";".join(
-        f"{verb}_{x}=0" for verb in ("use", "provide") for x in ("lemma", "xpostag", "feats")
-    )
     model = udpipe.Trainer.train(
-        "morphodita_parsito", sentences, udpipe.Sentences(), "none", only_tags, "none"
+        "morphodita_parsito", sentences, udpipe.Sentences(), "none", POS_ONLY, "none"
     )
     path.write_bytes(model)
 
 
 def peer_rate(path: Path, text: list[list[str]]) -> float:
-    """Words per second in one process, leaving out the loading of model and sentences."""
+    """Returns UDPipe's words per second in one process, not counting the time to load."""
     model, sentences = udpipe.Model.load(str(path)), list(map(peer_sentence, text))
     taken = seconds(lambda: [model.tag(sentence, model.DEFAULT) for sentence in sentences])
     return sum(map(len, text)) / taken
@@ -68,13 +69,11 @@ def benchmark(options: Options) -> None:
     ):
         path = Path(folder, "peer.udpipe")
         train_peer(options.gold, path)
-        rounds = [
-            (
-                count / seconds(tagger.tag_batch, text),
-                sum(pool.starmap(peer_rate, [(path, text)] * cores, chunksize=1)),
-            )
-            for _ in range(1 + options.rounds)
-        ]
+        rounds = []
+        for _ in range(1 + options.rounds):
+            ours = count / seconds(tagger.tag_batch, text)
+            theirs = sum(pool.starmap(peer_rate, [(path, text)] * cores, chunksize=1))
+            rounds.append((ours, theirs))
     print(f"{devices.describe_devices()}; {count:,} words.")
     print_heading("UDPipe")
     report("Tagging, words/s", rounds[1:])

@@ -1,4 +1,4 @@
-"""MED on SIGMORPHON 2016 task 2, beside Table 2 of Kann & Schütze (2016).
+"""Runs MED on SIGMORPHON 2016 task 2, beside Table 2 of Kann & Schütze (2016).
 
 python launch/reinflection_2016.py --flagfile=launch/flags/sigmorphon2016.flags --preset=paper \
     --data_dir=data/sigmorphon2016 --work_dir=runs/paper

@@ -1,4 +1,6 @@
-"""The tagger on many languages, beside the figures of Fang & Cohn (2016), with heat maps of A.
+"""Trains the tagger on many languages, and compares its accuracy with Fang & Cohn (2016).
+
+It also draws each bias matrix A, which maps true tags to projected tags, as a heat map.
 
 python launch/train_debias.py --flagfile=launch/flags/tagging-languages.flags --preset=paper \
     --data_dir=DATA --work_dir=runs/pos --name=paper
@@ -28,6 +30,8 @@ from med_jax.core.storage.folder import fingerprint
 ROWS = {"annotated": "Annotated", "projected": "Projected", "union": "Ann+Proj", "debias": "Debias"}
 NOTE = "The paper's rows are on other corpora, and not comparable with ours."
 
+Work = Callable[..., Figures]
+
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Options(JobOptions):
@@ -41,12 +45,14 @@ class Options(JobOptions):
     part: str = setting("dev", "The file to score.", choices=("dev", "test"))
 
     def find(self, language: str, pattern: str) -> str:
+        """Returns the first file that matches `pattern` in a language's folder."""
         folder = Path(self.data_dir, language)
         if not (paths := sorted(folder.glob(pattern))):
             raise UserError(f"{folder} has no file {pattern}. Check --data_dir and --languages.")
         return str(paths[0])
 
-    def chain(self, language: str, column: str) -> RunOptions:
+    def run_options(self, language: str, column: str) -> RunOptions:
+        """Returns the options to project the English tags in `column` onto `language`."""
         return RunOptions(
             gold=(self.find(language, "gold1000.*"),),
             source=self.find(language, "parallel.en*"),
@@ -61,29 +67,30 @@ class Options(JobOptions):
 
 
 def train_source(options: Options, language: str, column: str) -> Figures:
-    train_source_model(options.chain(language, column), options.source_model(column))
+    train_source_model(options.run_options(language, column), options.source_model(column))
     return {}
 
 
 def project(options: Options, language: str, column: str) -> Figures:
-    make_projection(options.chain(language, column), options.source_model(column))
+    make_projection(options.run_options(language, column), options.source_model(column))
     return {}
 
 
 def train_and_score(
     config: debias.Config, name: str, options: Options, language: str, column: str
 ) -> Figures:
-    maps, chain = Path(options.data_dir, "tagmaps"), options.chain(language, column)
+    """Trains one tagger, draws its bias matrix if it has one, and returns its accuracy."""
+    maps, run = Path(options.data_dir, "tagmaps"), options.run_options(language, column)
     universal, own_map = debias.TagMap.read(maps / "upos.map"), maps / f"{language}.map"
     tag_map = debias.TagMap.read(own_map) if own_map.exists() else universal
     held_out = tag_map.apply(debias.read_corpus(options.find(language, f"{options.part}.*")))
-    # A can work on fine projected tags, but the paper's does so only for the Penn variant.
+    # The bias matrix can take fine projected tags; the paper uses them only in its Penn variant.
     keeps_fine = config.method == "debias" and (config.fine_tags or column == "xpos")
     tagger = debias.train(
-        list(map(debias.read_corpus, chain.gold)),
+        list(map(debias.read_corpus, run.gold)),
         Path(options.work_dir, name),
         config,
-        projection=debias.Projection.read(Path(chain.work_dir, "projected.jsonl")),
+        projection=debias.Projection.read(Path(run.work_dir, "projected.jsonl")),
         tag_map=tag_map,
         projected_tag_map=None if keeps_fine else universal,
     )
@@ -101,17 +108,16 @@ def experiment(options: Options, config: debias.Config) -> None:
     for language in filter(languages.__contains__, options.penn.split(",")):
         runs["Debias, Penn tags", language] = dataclasses.replace(config, method="debias"), "xpos"
 
-    def job(
-        name: str, work: Callable[..., Figures], language: str, column: str, *more: object
-    ) -> Job:
+    def job(name: str, work: Work, language: str, column: str, *more: object) -> Job:
+        """Makes a job, with a fingerprint of the files that it reads and of `more`."""
         folders = {"en", "tagmaps"} | (set() if work is train_source else {language})
         paths = sorted(path for f in folders for path in Path(options.data_dir, f).glob("*.*"))
         origin = fingerprint([list(map(files.digest, paths)), *more])
         return Job(name, functools.partial(work, options, language, column), origin)
 
-    sides = list(dict.fromkeys((language, column) for (_, language), (_, column) in runs.items()))
-    sources = {column: job(f"en-{column}", train_source, one, column) for one, column in sides}
-    projections = [job("-".join(side), project, *side) for side in sides]
+    inputs = list(dict.fromkeys((language, column) for (_, language), (_, column) in runs.items()))
+    sources = {column: job(f"en-{column}", train_source, one, column) for one, column in inputs}
+    projections = [job("-".join(pair), project, *pair) for pair in inputs]
     # Every shard needs all of these, so the first to come makes them and the others wait.
     with filelock.FileLock(Path(options.work_dir, "projections.lock")):
         for stage in (list(sources.values()), projections):

@@ -1,4 +1,4 @@
-"""One MED experiment on the CPU, GPU or TPU that JAX finds: train, predict and score.
+"""Runs one MED experiment on the CPU, GPU or TPU that JAX finds: train, predict and score.
 
 python launch/train_med.py --preset=paper \
     --flagfile=launch/flags/sigmorphon2016-german.flags --data_dir=DATA --model_dir=runs/german
@@ -11,8 +11,7 @@ from pathlib import Path
 import med_jax
 from med_jax.core.cli.commands import Command, run_script
 from med_jax.core.io.paths import plain_or_gzipped
-from med_jax.core.runtime import hosts
-from med_jax.core.runtime.compilation_cache import enable_compilation_cache
+from med_jax.core.runtime import compilation_cache, hosts
 from med_jax.core.settings import INPUT, setting
 from med_jax.data.shortfalls import warn_of_unknown_subtags
 from med_jax.formats.reading import load_table
@@ -26,20 +25,18 @@ class Options(TrainOptions):
         ".", "The folder of the tables. A missing .gz is added to their names.", path=INPUT
     )
 
-    def locate(self, name: str) -> Path:
-        return plain_or_gzipped(Path(self.data_dir, name))
+    def load(self, name: str) -> med_jax.Table:
+        return load_table(plain_or_gzipped(Path(self.data_dir, name)), self)
 
 
 def experiment(options: Options, config: med_jax.Config) -> None:
     """Train or resume an ensemble, then print its scores on dev and test as JSON."""
-    training = [load_table(options.locate(name), options) for name in options.train]
+    training = list(map(options.load, options.train))
     names = {"dev": options.dev, "test": options.test}
-    tables = {
-        part: load_table(options.locate(name), options) for part, name in names.items() if name
-    }
+    tables = {part: options.load(name) for part, name in names.items() if name}
     held_out = {part: table.examples() for part, table in tables.items()}
     hosts.join(options)
-    enable_compilation_cache()
+    compilation_cache.enable_compilation_cache()
     inflector = med_jax.train(training, options.model_dir, config, dev=tables.get("dev"))
     if not hosts.is_first():
         return

@@ -23,11 +23,10 @@ PREDICT_BATCH = 256
 
 
 class Stopwatch(lightning.Callback):
-    """Times from the first batch to the last, which leaves out all set-up."""
+    """Measures the time from the first batch to the last, which leaves out all set-up."""
 
-    def __init__(self) -> None:
-        self.start: float | None = None
-        self.seconds = 0.0
+    start: float | None = None
+    seconds = 0.0
 
     def begin_batch(self, *_: Any, **__: Any) -> None:
         self.start = self.start or time.perf_counter()
@@ -41,7 +40,7 @@ class Stopwatch(lightning.Callback):
 
 
 def build_model(tables: data.DataModule) -> models.SoftAttentionGRUModel:
-    """The settings that Yoyodyne ships for Kann & Schütze (2016)."""
+    """Builds the model with the settings that Yoyodyne ships for Kann & Schütze (2016)."""
     return models.SoftAttentionGRUModel(
         source_encoder=modules.GRUEncoder(embedding_size=300, hidden_size=100, dropout=0.3),
         features_encoder=True,
@@ -56,6 +55,7 @@ def build_model(tables: data.DataModule) -> models.SoftAttentionGRUModel:
 
 
 def run(job: str, model: Any, tables: Any, scratch: Path, accelerator: str) -> float:
+    """Runs one epoch of "train" or one pass of "predict", and returns the seconds that it took."""
     stopwatch = Stopwatch()
     trainer = trainers.Trainer(
         accelerator=accelerator,
@@ -74,6 +74,7 @@ def run(job: str, model: Any, tables: Any, scratch: Path, accelerator: str) -> f
 
 
 def answer_one(folder: Path, accelerator: str, scratch: Path) -> None:
+    """Loads the model in `scratch`, and prints its form for the word in `one.tsv`."""
     tables = data.DataModule(
         model_dir=str(scratch), predict=str(folder / "one.tsv"), features_col=3
     )
@@ -84,6 +85,7 @@ def answer_one(folder: Path, accelerator: str, scratch: Path) -> None:
 
 
 def serve(folder: Path, accelerator: str) -> None:
+    """Runs each job that is named on standard input, and prints its rate."""
     answers, sys.stdout = sys.stdout, sys.stderr
     torch.set_num_threads(1)
     lightning.seed_everything(0)

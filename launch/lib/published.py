@@ -44,10 +44,9 @@ TAGGING = _rows(
 
 
 def show_table(work_dir: str, columns: Sequence[str], rows: Rows, note: str = "") -> None:
-    """Prints it, and writes it to table.md."""
+    """Prints a Markdown table with a last column of means, and writes it to table.md."""
     cells = {name: [row.get(column) for column in columns] for name, row in rows.items()}
-    lines = markdown_table(
-        [*columns, "mean"], {n: [*row, mean_of(row)] for n, row in cells.items()}
-    )
+    with_means = {name: [*row, mean_of(row)] for name, row in cells.items()}
+    lines = markdown_table([*columns, "mean"], with_means)
     for path in (STANDARD_STREAM, Path(work_dir, "table.md")):
         files.write_lines(path, [*lines, "", note] if note else lines)

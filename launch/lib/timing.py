@@ -1,4 +1,4 @@
-"""What the benchmarks share."""
+"""Timing and reporting code that the benchmarks share."""
 
 import contextlib
 import os
@@ -17,12 +17,15 @@ from med_jax import UserError
 
 
 def seconds(work: Callable[..., object], *arguments: object) -> float:
+    """Calls `work(*arguments)`, and returns the wall-clock time that it took."""
     start = time.perf_counter()
     work(*arguments)
     return time.perf_counter() - start
 
 
 class Run(NamedTuple):
+    """The times, in seconds, and the memory that a process took."""
+
     seconds: float
     to_first_output: float
     mebibytes: int  # at the peak
@@ -33,7 +36,7 @@ def run_timed(
     environment: Mapping[str, str] | None = None,
     python: object = sys.executable,
 ) -> Run:
-    """Runs Python in a new process, which must succeed."""
+    """Runs Python in a new process and measures it. Raises `UserError` if the process fails."""
     command, variables = list(map(str, [python, *arguments])), {**os.environ, **(environment or {})}
     start = time.perf_counter()
     with (
@@ -53,7 +56,10 @@ def run_timed(
 
 
 def _peak_memory(pid: int) -> int:
-    """In KiB, on Linux. A child's `ru_maxrss` would start from its parent's."""
+    """Polls a Linux process until it ends, and returns its peak resident memory in KiB.
+
+    `ru_maxrss` would not do, because a child's value starts from its parent's.
+    """
     peak = 0
     with contextlib.suppress(OSError):
         while found := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text()):
@@ -74,7 +80,7 @@ def report(work: str, rounds: Sequence[tuple[float, float]]) -> None:
 
 
 def report_latency(work: str, call: Callable[..., object], arguments: Sequence[tuple]) -> None:
-    """Leaves out the first call, which compiles."""
+    """Prints percentiles of the time per call. The first call compiles, and is left out."""
     _, *times = (1000 * seconds(call, *each) for each in arguments)
     median, nearly_all = statistics.quantiles(times, n=100, method="inclusive")[49::49]
     print(f"{work}: median {median:.1f} ms, 99% in {nearly_all:.1f}, slowest {max(times):.1f}")

@@ -7,14 +7,14 @@ import random
 from collections.abc import Sequence
 from pathlib import Path
 
-from med_jax import UserError, read_table
-from med_jax.data.examples import Example, Query
+from med_jax import Example, Query, UserError, read_table
 
-# The examples of each part, "train" and "test", and pair.
+# part ("train" or "test") -> pair -> examples
 Fold = dict[str, dict[str, list[Example]]]
 
 
 def finite(person: str, number: str, tense: str, mood: str) -> str:
+    """Returns the tag of a finite verb form, as the open tables spell it."""
     return f"person={person},number={number},tense={tense},mood={mood}"
 
 
@@ -37,21 +37,24 @@ _PARTS = {"train": slice(500), "test": slice(1000, 2000)}
 
 
 def celex_fold(pattern: str, fold: int) -> Fold:
-    """`pattern` names files of `source⇥target` lines, with {fold}, {pair} and {part} in it."""
+    """Reads one fold of the CELEX data.
+
+    Args:
+        pattern: names files of `source⇥target` lines, with {fold}, {pair} and {part} in it.
+    """
     if not all(field in pattern for field in ("{fold}", "{pair}", "{part}")):
         raise UserError("--celex needs {fold}, {pair} and {part}, as in DIR/{fold}/{pair}.{part}.")
 
     def read(part: str, pair: str) -> list[Example]:
         table = read_table(pattern.format(fold=fold, pair=pair, part=part), columns="source,form")
-        return [
-            Example(Query(q.source, _CELEX_TARGETS[pair], pair), f) for q, f in table.examples()
-        ]
+        tag = _CELEX_TARGETS[pair]
+        return [Example(Query(query.source, tag, pair), form) for query, form in table.examples()]
 
     return {part: {pair: read(part, pair) for pair in PAIRS} for part in _PARTS}
 
 
 def stand_in_folds(paths: Sequence[Path], count: int) -> list[Fold]:
-    """Each fold, and each pair within it, splits the verbs anew."""
+    """Builds `count` folds from the open tables. Each pair of each fold has its own split."""
     forms = {query: form for path in paths for query, form in read_table(path).examples()}
     needed = {tag for tags in PAIRS.values() for tag in tags}
     lemmas = sorted({query.source for query in forms})
@@ -63,14 +66,11 @@ def stand_in_folds(paths: Sequence[Path], count: int) -> list[Fold]:
         source = forms[Query(lemma, source_tag)]
         return Example(Query(source, tag, source_tag), forms[Query(lemma, tag)])
 
-    def build(fold: int) -> Fold:
-        rng = random.Random(fold)
-        shuffled = {
-            pair: [example(lemma, *tags) for lemma in rng.sample(lemmas, len(lemmas))]
-            for pair, tags in PAIRS.items()
-        }
-        return {
-            part: {pair: shuffled[pair][rows] for pair in PAIRS} for part, rows in _PARTS.items()
-        }
-
-    return list(map(build, range(count)))
+    folds: list[Fold] = [{part: {} for part in _PARTS} for _ in range(count)]
+    for number, fold in enumerate(folds):
+        rng = random.Random(number)
+        for pair, tags in PAIRS.items():
+            shuffled = rng.sample(lemmas, len(lemmas))
+            for part, rows in _PARTS.items():
+                fold[part][pair] = [example(lemma, *tags) for lemma in shuffled[rows]]
+    return folds
