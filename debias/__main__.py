@@ -1,3 +1,5 @@
+"""Runs the `debias` command, as `python -m debias`."""
+
 import sys
 
 from debias.cli import main

@@ -11,10 +11,16 @@ _FEWEST_STEPS, _MOST_STEPS = 400, 6000
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Config(TrainingSettings):
-    """A recipe: the network and its training. It is saved with the model.
+    """The settings of the network and its training. They are saved with the model.
 
-    A step takes `gold_batch_size` windows of gold text and `batch_size` of projected text, or
+    Gold text is tagged by hand; projected text has tags copied from its translation. A training
+    step takes `gold_batch_size` windows of gold text and `batch_size` of projected text, or
     `batch_size` windows of gold text if there is no other. `Config()` is the default preset.
+
+    Example:
+        >>> from debias import Config
+        >>> Config(steps=500).method
+        'debias'
     """
 
     ensemble_size: int = with_default("ensemble_size", 2)
@@ -66,7 +72,20 @@ class Config(TrainingSettings):
     )
 
     def sized_for(self, gold_tokens: int, projected_tokens: int) -> Self:
-        """This recipe with a definite number of steps."""
+        """Chooses the number of training steps from the size of the data, unless it is set.
+
+        Args:
+            gold_tokens: the length of the gold text.
+            projected_tokens: the length of the projected text.
+
+        Returns:
+            A copy in which `steps` is set.
+
+        Example:
+            >>> from debias import Config
+            >>> Config().sized_for(gold_tokens=1000, projected_tokens=0).steps
+            400
+        """
         gold_rows = self.gold_batch_size if projected_tokens else self.batch_size
         windows = max(
             _GOLD_EPOCHS * gold_tokens / gold_rows,

@@ -2,8 +2,9 @@
 
 import collections
 import dataclasses
+import functools
 import itertools
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 
 from debias.data.corpus import Corpus
 from debias.data.tags import UNLABELLED, spelt_like
@@ -16,7 +17,7 @@ _CONFUSIONS_SHOWN = 10
 
 @dataclasses.dataclass(frozen=True)
 class Accuracy:
-    """A percentage of `count` words; None if there are none."""
+    """The percentage of `count` words that are tagged correctly; None if `count` is 0."""
 
     accuracy: float | None
     count: int
@@ -24,6 +25,8 @@ class Accuracy:
 
 @dataclasses.dataclass(frozen=True)
 class TagScores:
+    """One tag's scores in percent (None if undefined), and the `count` of gold words with it."""
+
     precision: float | None
     recall: float | None
     f1: float | None
@@ -32,6 +35,8 @@ class TagScores:
 
 @dataclasses.dataclass(frozen=True)
 class Confusion:
+    """One kind of error: `count` words with the tag `gold` were tagged as `predicted`."""
+
     gold: str
     predicted: str
     count: int
@@ -39,7 +44,14 @@ class Confusion:
 
 @dataclasses.dataclass(frozen=True)
 class Evaluation(Accuracy):
-    """Words without a gold tag are left out. Confusions are commonest first."""
+    """The accuracy over all words that have a gold tag, and its breakdown.
+
+    Attributes:
+        known: the accuracy on words that occur in the training text; None if that was not given.
+        unknown: the same for the other words.
+        by_tag: each tag's precision, recall and F1.
+        confusions: the kinds of error, commonest first.
+    """
 
     known: Accuracy | None
     unknown: Accuracy | None
@@ -59,7 +71,7 @@ def _accuracy(pairs: collections.Counter[tuple[str, str]]) -> Accuracy:
 def score(
     gold: Corpus, tags: Sequence[Sequence[str]], known_words: Collection[str] | None = None
 ) -> Evaluation:
-    """Scores the tags given to each of `gold`'s sentences. Universal tags match in any case."""
+    """Scores `tags`, a list for each sentence of `gold`. Universal tags match in any case."""
     outcomes: collections.Counter[tuple[str, str, str]] = collections.Counter()
     for sentence, predicted in zip(gold.sentences, tags, strict=True):
         outcomes.update(zip(sentence.words, sentence.tags, predicted, strict=True))
@@ -91,11 +103,29 @@ def score(
 
 
 def evaluate(gold: Corpus, predictions: Corpus, training: Corpus | None = None) -> Evaluation:
-    """Compares two files of the same words. Known words are those of `training`."""
+    """Scores predicted tags against the gold tags of the same words.
+
+    Args:
+        gold: the text with the right tags.
+        predictions: the same words with predicted tags. Its sentence breaks may differ.
+        training: the text that the tagger learned from, to score known and unknown words apart.
+
+    Returns:
+        The accuracy, with its breakdown.
+
+    Raises:
+        UserError: if either text has no tags, or their words differ.
+
+    Example:
+        >>> from debias import evaluate, read_corpus
+        >>> gold = read_corpus("launch/samples/spanish-gold.txt")
+        >>> evaluate(gold, gold.renamed({"ADJ": "NOUN"})).by_tag["ADJ"].recall
+        0.0
+    """
     gold.require_tags()
     predictions.require_tags()
     wanted, given = (
-        itertools.chain.from_iterable(zip(s.words, s.lines, strict=True) for s in corpus.sentences)
+        (pair for s in corpus.sentences for pair in zip(s.words, s.lines, strict=True))
         for corpus in (gold, predictions)
     )
     for (word, gold_line), (other, line) in zip(wanted, given, strict=False):
@@ -119,21 +149,17 @@ def evaluate(gold: Corpus, predictions: Corpus, training: Corpus | None = None) 
 
 
 def format_report(evaluation: Evaluation, *, by_tag: bool) -> list[str]:
-    def table(headings: list[str], rows: Iterable[Sequence[object]]) -> list[str]:
-        return text_table(headings, rows, floatfmt=".2f")
-
+    """Returns the lines of the tables that `debias evaluate` prints."""
+    table = functools.partial(text_table, floatfmt=".2f")
     groups = {"all": evaluation, "known": evaluation.known, "unknown": evaluation.unknown}
-    lines = table(
-        ["accuracy", "count", "words"],
-        ([g.accuracy, g.count, name] for name, g in groups.items() if g),
-    )
+    accuracies = ([g.accuracy, g.count, name] for name, g in groups.items() if g)
+    lines = table(["accuracy", "count", "words"], accuracies)
     if by_tag:
         scores = (
             [s.precision, s.recall, s.f1, s.count, tag] for tag, s in evaluation.by_tag.items()
         )
-        confusions = (
-            [c.count, f"{c.gold}, {c.predicted}"] for c in evaluation.confusions[:_CONFUSIONS_SHOWN]
-        )
+        commonest = evaluation.confusions[:_CONFUSIONS_SHOWN]
+        confusions = ([c.count, f"{c.gold}, {c.predicted}"] for c in commonest)
         lines += ["", *table(["precision", "recall", "F1", "count", "tag"], scores)]
         lines += ["", *table(["count", "gold tag, tagged as"], confusions)]
     return lines

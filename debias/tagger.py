@@ -1,4 +1,4 @@
-"""A trained ensemble, ready to tag."""
+"""`Tagger`, which tags sentences with a trained ensemble."""
 
 import functools
 import itertools
@@ -27,12 +27,13 @@ from med_jax.core.writing_systems import scripts_of
 _ROW_LENGTH = 128
 # A CPU is fastest while a batch's activations fit in its cache.
 _CPU_POSITIONS, _ACCELERATOR_POSITIONS = 2**12, 2**16
-_SENTENCES_PER_RUN = 20_000
-# How far a foreign word's probabilities are moved towards equal ones. Its best tag stays the best.
+_SENTENCES_PER_CHUNK = 20_000
+# How far the probabilities of a word in an unknown script are moved towards uniform.
 _FLATTENING = 0.9
 
 
 def build_model(saved: SavedModel) -> BiasedTagger:
+    """Returns the network of one ensemble member, sized for the saved vocabulary and tagsets."""
     counts = saved.features.count, len(saved.tags), len(saved.projected_tags)
     return BiasedTagger(saved.config, *counts)
 
@@ -41,7 +42,7 @@ def build_model(saved: SavedModel) -> BiasedTagger:
 def summed_probabilities(
     model: BiasedTagger, weights: Tree, features: jax.Array, is_word: jax.Array
 ) -> jax.Array:
-    """`o` [T, B, G], summed over the leading member axis of `weights`."""
+    """Returns tag probabilities [T, B, G], summed over the leading member axis of `weights`."""
 
     def probabilities(member: Tree) -> jax.Array:
         return jax.nn.softmax(run_network(model, member, features, is_word).tags)
@@ -51,17 +52,26 @@ def summed_probabilities(
 
 
 class Tagger:
-    """Tags sentences with a trained ensemble.
+    """Tags sentences with a trained ensemble. Get one from `Tagger.load` or `train`.
 
-    >>> tagger = Tagger.load("runs/tagger/model")
-    >>> tagger.tag("El perro duerme.")
-    [('El', 'DET'), ('perro', 'NOUN'), ('duerme', 'VERB'), ('.', 'PUNCT')]
+    A sentence is raw text, which is split into words as the training text was, or a list of words.
+
+    Attributes:
+        tags: the tags that it can output, sorted.
+        saved: its settings, vocabulary and tagsets.
+        weights: its parameters, with a leading member axis.
+
+    Example:
+        >>> from debias import Tagger
+        >>> tagger = Tagger.load("runs/tagger/model")
+        >>> tagger.tag("El perro duerme.")
+        [('El', 'DET'), ('perro', 'NOUN'), ('duerme', 'VERB'), ('.', 'PUNCT')]
     """
 
     def __init__(self, saved: SavedModel, weights: Tree) -> None:
         self.saved, self.weights = saved, weights
         self.tags = sorted(set(saved.output_tags))
-        # [G, tags]: averages over the members, and adds up the tags that are given as one.
+        # [G, tags]: averages the members, and sums the learned tags that share an output tag.
         merges = np.equal.outer(np.array(saved.output_tags), np.array(self.tags))
         self._to_output = merges.astype(np.float32) / saved.config.ensemble_size
         self._model = build_model(saved)
@@ -71,47 +81,176 @@ class Tagger:
 
     @classmethod
     def load(cls, model_dir: PathLike) -> Self:
+        """Loads a trained tagger.
+
+        Args:
+            model_dir: a folder made by `train` or `debias train`.
+
+        Returns:
+            The tagger.
+
+        Raises:
+            UserError: if the folder holds no trained tagger, or its files are damaged.
+
+        Example:
+            >>> from debias import Tagger
+            >>> tagger = Tagger.load("runs/tagger/model")
+            >>> "NOUN" in tagger.tags
+            True
+        """
         folder = local_path(model_dir)
         return cls.restore(folder, SavedModel.read(folder))
 
     @classmethod
     def restore(cls, folder: Path, saved: SavedModel) -> Self:
-        """As `load`, for a caller that has read the saved already."""
+        """Loads a tagger's weights, for a caller that has already read its `SavedModel`.
+
+        Args:
+            folder: the model folder.
+            saved: the result of `SavedModel.read(folder)`.
+
+        Returns:
+            The tagger.
+
+        Raises:
+            UserError: if the weights are missing or damaged.
+
+        Example:
+            >>> from pathlib import Path
+            >>> from debias import SavedModel, Tagger
+            >>> folder = Path("runs/tagger/model")
+            >>> tagger = Tagger.restore(folder, SavedModel.read(folder))
+        """
         initialize = functools.partial(initial_weights, build_model(saved))
         return cls(saved, load_weights(folder, initialize, saved.config))
 
     def tag(self, sentence: str | Sequence[str]) -> list[tuple[str, str]]:
-        """(word, tag) pairs for one sentence, given as raw text or as a list of words."""
+        """Tags one sentence.
+
+        Args:
+            sentence: raw text, or a list of words.
+
+        Returns:
+            A (word, tag) pair for each word.
+
+        Raises:
+            UserError: if a word is not a string, or the sentence has over 10,000 words.
+
+        Example:
+            >>> from debias import Tagger
+            >>> tagger = Tagger.load("runs/tagger/model")
+            >>> tagger.tag(["El", "perro", "duerme", "."])
+            [('El', 'DET'), ('perro', 'NOUN'), ('duerme', 'VERB'), ('.', 'PUNCT')]
+        """
         words = self._words(sentence)
         return list(zip(words, self.tag_batch([words])[0], strict=True))
 
     def tag_batch(self, sentences: Iterable[str | Sequence[str]]) -> list[list[str]]:
-        """The tags of each sentence's words."""
+        """Tags many sentences, much faster than one at a time.
+
+        Args:
+            sentences: each is raw text or a list of words. A missing one (None or NaN) has no
+                words.
+
+        Returns:
+            For each sentence, the tags of its words.
+
+        Raises:
+            UserError: as `tag` does, or if `sentences` is a single string.
+
+        Example:
+            >>> from debias import Tagger
+            >>> tagger = Tagger.load("runs/tagger/model")
+            >>> tagger.tag_batch(["El perro duerme.", None])
+            [['DET', 'NOUN', 'VERB', 'PUNCT'], []]
+        """
         return list(self.stream(sentences))
 
     def stream(self, sentences: Iterable[str | Sequence[str]]) -> Iterator[list[str]]:
-        """As `tag_batch`, for any number of sentences, in bounded memory."""
+        """Tags any number of sentences lazily, in bounded memory.
+
+        Args:
+            sentences: as for `tag_batch`. They are read up to 20,000 ahead.
+
+        Returns:
+            An iterator over the tags of each sentence.
+
+        Raises:
+            UserError: as `tag_batch` does, during the iteration.
+
+        Example:
+            >>> from debias import Tagger
+            >>> tagger = Tagger.load("runs/tagger/model")
+            >>> next(tagger.stream(["El perro duerme."]))
+            ['DET', 'NOUN', 'VERB', 'PUNCT']
+        """
         tags = np.array(self.tags, object)
-        for run, probabilities in self._runs(sentences):
+        for chunk, probabilities in self._chunks(sentences):
             best = iter(tags[probabilities.argmax(axis=1)].tolist())
-            yield from (list(itertools.islice(best, len(words))) for words in run)
+            yield from (list(itertools.islice(best, len(words))) for words in chunk)
 
     def probabilities(self, sentences: Iterable[str | Sequence[str]]) -> list[np.ndarray]:
-        """For each sentence, [words, tags] in the order of `tags`: the members' mean."""
+        """Computes the probability of each tag for each word, averaged over the ensemble.
+
+        The network tags a word in an unknown writing system from its context alone, yet stays
+        confident. So such a word's probabilities are flattened, which keeps its best tag.
+
+        Args:
+            sentences: as for `tag_batch`.
+
+        Returns:
+            For each sentence, an array [words, tags] with columns in the order of `tags`.
+
+        Raises:
+            UserError: as `tag_batch` does.
+
+        Example:
+            >>> from debias import Tagger
+            >>> tagger = Tagger.load("runs/tagger/model")
+            >>> [probabilities] = tagger.probabilities(["El perro duerme."])
+            >>> tagger.tags[probabilities[1].argmax()]
+            'NOUN'
+        """
         parts = []
-        for run, probabilities in self._runs(sentences):
-            # The network reads a word of an unknown script by its place alone, and stays confident.
+        for chunk, probabilities in self._chunks(sentences):
             is_foreign = functools.cache(self._is_foreign)
-            foreign = np.fromiter((is_foreign(word) for words in run for word in words), bool)
+            foreign = np.fromiter((is_foreign(word) for words in chunk for word in words), bool)
             probabilities[foreign] += _FLATTENING * (1 / len(self.tags) - probabilities[foreign])
-            parts += np.split(probabilities, np.cumsum(list(map(len, run[:-1])), dtype=int))
+            parts += np.split(probabilities, np.cumsum(list(map(len, chunk[:-1])), dtype=int))
         return parts
 
     def score(self, gold: Corpus) -> Evaluation:
-        """Scores the tags for `gold`'s words. Its own tags must be of the kind in `tags`."""
+        """Tags the words of a tagged text, and scores the result against its own tags.
+
+        Args:
+            gold: a result of `read_corpus`, in the same tagset as `tags`.
+
+        Returns:
+            The accuracy, with its breakdown by tag.
+
+        Example:
+            >>> from debias import Tagger, read_corpus
+            >>> gold = read_corpus("launch/samples/spanish-test.txt")
+            >>> Tagger.load("runs/tagger/model").score(gold).accuracy > 80
+            True
+        """
         return score(gold, self.tag_batch(gold.words))
 
     def bias_matrix(self) -> BiasMatrix:
+        """Returns the learned matrix A, which shows how projected tags differ from gold ones.
+
+        Returns:
+            The ensemble's mean A, with the tags of its rows and columns.
+
+        Raises:
+            UserError: unless the model was trained on a projection with `method="debias"`.
+
+        Example:
+            >>> from debias import Tagger
+            >>> matrix = Tagger.load("runs/tagger/model").bias_matrix()
+            >>> matrix.values.shape == (len(matrix.gold_tags), len(matrix.projected_tags))
+            True
+        """
         if not self.saved.projected_tags:
             needs = f"{option('projected', python='projection')} and {option('method', 'debias')}"
             raise UserError(f"This model has no A: it takes {needs}.")
@@ -120,7 +259,11 @@ class Tagger:
 
     @functools.cached_property
     def _replicas(self) -> list[list[tuple[member_axis.Group, Tree]]]:
-        """Made on first use: an error while a pool's worker unpickles would hang the pool."""
+        """The weights, copied onto the devices.
+
+        They are copied on first use, since an error while a process pool's worker unpickles a
+        tagger would hang the pool.
+        """
         return member_axis.replicas(self.weights)
 
     @functools.cached_property
@@ -128,11 +271,12 @@ class Tagger:
         return scripts_of("".join(self.saved.features.known[0]))
 
     def _is_foreign(self, word: str) -> bool:
+        """Whether the word has letters, and all in writing systems that the vocabulary lacks."""
         scripts = scripts_of(filter(str.isalpha, word))
         return bool(scripts) and scripts.isdisjoint(self._scripts)
 
     def _words(self, sentence: object) -> Sequence[str]:
-        """A missing sentence, such as None or NaN, has no words."""
+        """Returns a sentence's words. A missing sentence, such as None or NaN, has none."""
         if isinstance(sentence, str) or is_missing(sentence):
             return self.saved.tokenizer.tokenize(as_text(sentence, "a sentence"))
         if isinstance(sentence, Set):
@@ -146,17 +290,18 @@ class Tagger:
             )
         return list(map(str, words))
 
-    def _runs(
+    def _chunks(
         self, sentences: Iterable[str | Sequence[str]]
     ) -> Iterator[tuple[Sentences, np.ndarray]]:
-        """Some sentences at a time, with their words' probabilities [words, tags]."""
+        """Yields chunks of sentences, each with its words' probabilities [words, tags]."""
         if isinstance(sentences, str):
             raise UserError("Expected a list of sentences. For a single one, use Tagger.tag.")
         remaining = map(self._words, items_of(sentences, "sentences"))
-        while run := list(itertools.islice(remaining, _SENTENCES_PER_RUN)):
-            yield run, self._word_probabilities(run)
+        while chunk := list(itertools.islice(remaining, _SENTENCES_PER_CHUNK)):
+            yield chunk, self._word_probabilities(chunk)
 
     def _word_probabilities(self, sentences: Sentences) -> np.ndarray:
+        """Runs the ensemble, and returns probabilities [words, tags] for all the words in order."""
         devices.claim_process()
         word_ids = WordIds()
         stream = word_ids.extend(with_gaps(sentences))
@@ -177,9 +322,10 @@ class Tagger:
 
 
 def pack(lengths: Sequence[int], positions: int) -> Iterator[np.ndarray]:
-    """Batches [T, B] of places in a stream of sentences, each followed by a gap.
+    """Packs sentences of these lengths into batches of about `positions` tokens.
 
-    Rows hold whole sentences, and are filled up with the place of the stream's last gap.
+    The sentences are taken to lie in one array, each followed by a gap. A batch [T, B] holds
+    indices into that array. Each row has whole sentences, and is padded with the last gap's index.
     """
     if (longest := max(lengths)) > MAX_SENTENCE_LENGTH:
         raise UserError(

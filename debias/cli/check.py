@@ -1,4 +1,4 @@
-"""`debias check`."""
+"""`debias check`: lists the likely mistakes in a text."""
 
 import dataclasses
 
@@ -11,6 +11,8 @@ from med_jax.core.settings import INPUT, required, setting
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class CheckOptions(CorpusOptions):
+    """The flags of `debias check`."""
+
     input: str = required("The text to check, or - for standard input.", path=INPUT)
     dev: str | None = setting(None, "A text that should share no sentence with it.", path=INPUT)
     json: bool = setting(False, "Print one JSON object.")

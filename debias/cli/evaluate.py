@@ -1,4 +1,4 @@
-"""`debias evaluate`."""
+"""`debias evaluate`: scores predicted tags."""
 
 import dataclasses
 import json
@@ -13,6 +13,8 @@ from med_jax.core.settings import INPUT, required, setting
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class EvaluateOptions(CorpusOptions):
+    """The flags of `debias evaluate`."""
+
     gold: str = required("The text with the right tags.", path=INPUT)
     predictions: str = required(
         "The same words with predicted tags, or - for standard input.", path=INPUT
@@ -32,10 +34,8 @@ def evaluate(options: EvaluateOptions) -> None:
     gold, predictions = map(options.read_tagged, (options.gold, options.predictions))
     if tag_map := options.read_map(options.tag_map):
         gold, predictions = tag_map.apply(gold), tag_map.apply(predictions)
-    training = (
-        Corpus.joined(list(map(options.read_tagged, options.train))) if options.train else None
-    )
-    result = evaluation.evaluate(gold, predictions, training)
+    texts = list(map(options.read_tagged, options.train))
+    result = evaluation.evaluate(gold, predictions, Corpus.joined(texts) if texts else None)
     if options.json:
         lines = [json.dumps(dataclasses.asdict(result), ensure_ascii=False)]
     else:

@@ -1,4 +1,4 @@
-"""`debias report`."""
+"""`debias report`: writes a web page about a tagger."""
 
 import dataclasses
 import logging
@@ -17,6 +17,8 @@ logger = logging.getLogger(__name__)
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class ReportOptions(CorpusOptions):
+    """The flags of `debias report`."""
+
     model_dir: str = required("A folder made by `debias train`.", path=INPUT)
     gold: str | None = setting(
         None, "Tagged text that the model has not seen, to find errors in.", path=INPUT
@@ -34,12 +36,10 @@ def report(options: ReportOptions) -> None:
     if options.gold:
         gold = load_corpus(options.gold, options.guide(saved.tag_column))
         gold.require_tags()
+        tags = set(saved.output_tags)
         if tag_map := options.read_map(options.tag_map):
             gold = tag_map.apply(gold)
-        elif unknown := gold.tagset - {
-            *saved.output_tags,
-            *spelt_like(gold.tagset, saved.output_tags),
-        }:
+        elif unknown := gold.tagset - tags - spelt_like(gold.tagset, tags).keys():
             logger.warning(
                 "The model never gives the tags %s of %s. If it was trained with --tag_map, give "
                 "that here too.",

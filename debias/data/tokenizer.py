@@ -12,13 +12,13 @@ import regex
 
 from med_jax.core.pickling import PicklesFieldsOnly
 
-# Punctuation as corpora escape it, and as typography varies it.
+# The plain spellings of corpus escapes and of typographic quotes.
 _ESCAPES = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "@-@": "-", "@:": ":"}
 _ESCAPES |= {"``": '"', "''": '"', "…": "..."}
 _MARKS = str.maketrans("’‘´`“”„«»", '\'\'\'\'"""""')
 
-# Unlike `re`, `regex` counts combining marks and joiners as word characters. Flags are matched
-# apart, since \X looks back over a whole row of them for each one.
+# Unlike `re`, `regex` counts combining marks and joiners as word characters. Flag emoji are
+# matched separately, since \X takes quadratic time on a long row of them.
 _TOKEN = regex.compile(
     r"""(?:https?://|www\.)\S*[\w/] | [\w.+-]{1,64}@\w[\w-]*(?:\.\w+)+ | (?:\p{L}\.){2,}
       | \w+(?: (?:['’\-]|(?<=\d)[.,:/](?=\d)) \w+ )*
@@ -26,7 +26,7 @@ _TOKEN = regex.compile(
     regex.VERBOSE,
 )
 _JOINED_WORD = regex.compile(r"\w+(?:['’\-]\w+)*")
-# For each place that a corpus can give an apostrophe: its words of that kind, and where to cut.
+# For each apostrophe convention: a pattern for words that follow it, and one for where to split.
 _APOSTROPHES = {
     "left": (regex.compile(r"\w+'"), regex.compile(r"(?<=['’])")),
     "alone": (regex.compile(r"'"), regex.compile(r"(['’])")),
@@ -37,18 +37,20 @@ _CLITIC = regex.compile(r"\p{L}?'\p{L}{1,2}")
 
 
 def standardize(word: str) -> str:
-    """One spelling for what differs only in encoding, escaping or typography."""
+    """Normalizes a word's Unicode form, corpus escapes (such as -LRB-) and typographic quotes."""
     return _ESCAPES.get(word) or unicodedata.normalize("NFC", word).translate(_MARKS)
 
 
 def fold(word: str) -> str:
-    """One spelling for what also differs in case."""
+    """Standardizes a word and puts it in lower case."""
     return standardize(word).lower()
 
 
 @dataclasses.dataclass(frozen=True)
 class Tokenizer(PicklesFieldsOnly):
-    """The conventions of a corpus. All its words are standardised and in lower case.
+    """Splits raw text into words by the conventions of a corpus.
+
+    The words in its attributes are standardized and in lower case.
 
     Attributes:
         apostrophe: whether it stays with the word on its "left", stands "alone" or stays "inside".
@@ -66,7 +68,20 @@ class Tokenizer(PicklesFieldsOnly):
 
     @classmethod
     def imitating(cls, words: Iterable[str], multiwords: Iterable[Sequence[str]]) -> Self:
-        """Takes a corpus's words, and each of its multiword tokens followed by its words."""
+        """Infers the conventions of a corpus from its words.
+
+        Args:
+            words: all the words of the corpus, with repeats.
+            multiwords: each of its multiword tokens, followed by that token's words.
+
+        Returns:
+            A tokenizer with those conventions.
+
+        Example:
+            >>> from debias import Tokenizer
+            >>> Tokenizer.imitating(["in", "dem"], [["im", "in", "dem"]]).tokenize("Im Haus")
+            ['In', 'dem', 'Haus']
+        """
         counts = collections.Counter(map(fold, words))
         splits = collections.Counter(tuple(map(fold, multiword)) for multiword in multiwords)
 
@@ -92,22 +107,35 @@ class Tokenizer(PicklesFieldsOnly):
         )
 
     def tokenize(self, text: str) -> list[str]:
+        """Splits raw text into words.
+
+        Args:
+            text: usually one sentence.
+
+        Returns:
+            Its words and punctuation marks.
+
+        Example:
+            >>> from debias import Tokenizer
+            >>> Tokenizer().tokenize("C'est l'eau.")
+            ["C'", 'est', "l'", 'eau', '.']
+        """
         return list(itertools.chain.from_iterable(map(self.split, text.split())))
 
     @functools.cached_property
     def split(self) -> Callable[[str], tuple[str, ...]]:
-        """Gives the words of one token. One with a space in it is a word already."""
-        return functools.lru_cache(maxsize=2**18)(lambda piece: tuple(self._split(piece)))
+        """A cached function that splits one token into words. A token with a space stays whole."""
+        return functools.lru_cache(maxsize=2**18)(lambda raw: tuple(self._split(raw)))
 
-    def _split(self, piece: str) -> list[str]:
-        if piece in _ESCAPES or " " in piece or fold(piece) in self.clitics:
-            return [piece]
+    def _split(self, raw: str) -> list[str]:
+        if raw in _ESCAPES or " " in raw or fold(raw) in self.clitics:
+            return [raw]
         tokens: list[str] = []
-        for match in _TOKEN.finditer(piece):
+        for match in _TOKEN.finditer(raw):
             token, joined = match[0], "".join(tokens[-1:]) + match[0]
             if (token == "." and fold(joined) in self.abbreviations) or (
                 # Text that is already tokenised has "l'" where raw text has "l'eau".
-                self.apostrophe == "left" and token in "'’" and piece == joined != token
+                self.apostrophe == "left" and token in "'’" and raw == joined != token
             ):
                 tokens[-1] = joined
             elif _JOINED_WORD.fullmatch(token):
@@ -117,6 +145,7 @@ class Tokenizer(PicklesFieldsOnly):
         return [word for token in tokens for word in self._expand(token)]
 
     def _split_joined(self, token: str) -> list[str]:
+        """Splits a token at its clitic, hyphens and apostrophes, as far as the corpus does."""
         key = fold(token)
         clitic = next((c for c in self.clitics if key.endswith(c) and key != c), "")
         cut = len(token) - len(clitic)
@@ -125,5 +154,6 @@ class Tokenizer(PicklesFieldsOnly):
         return list(filter(None, [*words, token[cut:]]))
 
     def _expand(self, token: str) -> list[str]:
+        """Replaces a contraction by its words, keeping an initial capital."""
         first, *rest = self.contractions.get(fold(token)) or [token]
         return [first[:1].upper() + first[1:] if token[0].isupper() else first, *rest]

@@ -1,1 +1,1 @@
-"""Words to arrays."""
+"""Turns words into the arrays of ids that the network reads."""

@@ -1,4 +1,4 @@
-"""A word as the ids of its features, whose embeddings the network adds up."""
+"""The features of a word: itself, its shape, prefixes and suffixes. Their embeddings are summed."""
 
 import collections
 import dataclasses
@@ -17,27 +17,27 @@ _PREFIXES, _SUFFIXES = (1, 2, 3, 4), (1, 2, 3, 4, 5)
 _MOST_PER_KIND = 50_000
 _WORD, _SHAPE, _LAST_TWO_LETTERS = 0, 1, 2 + len(_PREFIXES) + _SUFFIXES.index(2)
 _WORD_CLASSES, _ENDING_CLASSES = 150, 104
-# Common words, common endings, any other word, and the gap between sentences.
+# The word classes are: common words, common endings, any other word, and the gap after a sentence.
 CLASS_COUNT = _WORD_CLASSES + _ENDING_CLASSES + 2
-_CLASSES = (regex.compile(r"\p{Lu}"), "A"), (regex.compile(r"[\p{L}\p{M}]"), "a")
+_LETTER_KINDS = (regex.compile(r"\p{Lu}"), "A"), (regex.compile(r"[\p{L}\p{M}]"), "a")
 
 
 @functools.cache
 def _character_class(character: str) -> str:
     if character.isdigit():
         return "0"
-    return next((name for pattern, name in _CLASSES if pattern.match(character)), character)
+    return next((name for pattern, name in _LETTER_KINDS if pattern.match(character)), character)
 
 
 def word_shape(word: str) -> str:
-    """Kinds of character, with runs cut to one: "McDonald's" is "AaAa'a"."""
+    """Returns a word's character classes, without repeats: "McDonald's" gives "AaAa'a"."""
     if word.isalpha() and word[1:].islower():
         return "Aa" if word[0].isupper() else "a"
     return "".join(kind for kind, _ in itertools.groupby(map(_character_class, word)))[:8]
 
 
 def _values(words: Iterable[str], subwords: bool) -> list[list[str]]:
-    """For each kind of feature, each word's value."""
+    """Returns, for each kind of feature, its value for each word."""
     standard = list(map(standardize, words))
     if not subwords:
         return [standard]
@@ -52,7 +52,12 @@ def _values(words: Iterable[str], subwords: bool) -> list[list[str]]:
 
 @dataclasses.dataclass(frozen=True)
 class Features:
-    """The known values of each kind of feature. Id k stands for any other value of kind k."""
+    """The vocabulary of word features.
+
+    Attributes:
+        known: for each kind of feature, its known values, commonest first. Id k stands for any
+            unknown value of kind k.
+    """
 
     known: list[list[str]]
 
@@ -60,7 +65,7 @@ class Features:
     def from_counts(
         cls, gold: Mapping[str, int], projected: Mapping[str, int], subwords: bool, least_count: int
     ) -> Self:
-        """Knows all features of gold words, and those common enough in projected text."""
+        """Keeps all features of gold words, and those seen `least_count` times in the others."""
         weights = collections.Counter(projected)
         weights.update({word: least_count * count for word, count in gold.items()})
         known = []
@@ -77,10 +82,11 @@ class Features:
 
     @property
     def count(self) -> int:
+        """The number of feature ids, including those for unknown values."""
         return self.vocabulary.next_id
 
     def encode(self, words: Sequence[str]) -> np.ndarray:
-        """[words, kinds] ids."""
+        """Returns the feature ids [words, kinds] of these words."""
         columns = [
             self.vocabulary.encode(zip(itertools.repeat(kind), values), unknown=kind)
             for kind, values in enumerate(_values(words, self.kinds > 1))
@@ -88,12 +94,15 @@ class Features:
         return np.stack(columns, axis=1)
 
     def to_hide(self, shape: Sequence[int], rate: float, rng: np.random.Generator) -> np.ndarray:
-        """[*shape, kinds]: true for this share of the features, but never for a word's shape."""
-        unlucky = rng.random((*shape, self.kinds), np.float32) < rate
-        return unlucky & (np.arange(self.kinds) != _SHAPE)
+        """Draws a dropout mask [*shape, kinds]: true at this rate, but never for a word's shape."""
+        dropped = rng.random((*shape, self.kinds), np.float32) < rate
+        return dropped & (np.arange(self.kinds) != _SHAPE)
 
     def classes(self, ids: np.ndarray) -> np.ndarray:
-        """For [words, kinds], a few classes that are cheap to predict. The last is left free."""
+        """Maps feature ids [words, kinds] to word classes [words], for predicting neighbours.
+
+        A few classes are much cheaper to predict than words. The last one is reserved for the gap.
+        """
 
         def ranks(kind: int, count: int, otherwise: np.ndarray | int, first: int) -> np.ndarray:
             rank = ids[:, kind] - self.kinds - sum(map(len, self.known[:kind]))

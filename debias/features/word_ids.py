@@ -1,4 +1,4 @@
-"""Sentences as one array of word ids, with a gap after each."""
+"""Encodes sentences as one array of word ids, with a separator (the gap) after each sentence."""
 
 import itertools
 from collections.abc import Iterable, Sequence
@@ -9,7 +9,7 @@ GAP = 0
 
 
 class WordIds(Vocabulary[str | None]):
-    """Numbers words as they come. The gap after a sentence is the word None."""
+    """Gives words ids in order of appearance. The gap after a sentence is the word None."""
 
     def __init__(self) -> None:
         super().__init__([None], GAP)
@@ -21,4 +21,5 @@ class WordIds(Vocabulary[str | None]):
 
 
 def with_gaps(sentences: Iterable[Sequence[str | None]]) -> Iterable[str | None]:
+    """Chains the sentences together, with None after each."""
     return itertools.chain.from_iterable((*sentence, None) for sentence in sentences)

@@ -1,10 +1,10 @@
-"""What every format of text has: its options, and texts that can be written back with new tags."""
+"""What all text formats share: reading options, the base class, and writing back new tags."""
 
 import contextlib
 import dataclasses
 import io
 import itertools
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import Any, TypeVar
 
 from debias.data.corpus import MAX_SENTENCE_LENGTH, Corpus, Sentence, Sentences
@@ -30,13 +30,14 @@ Write = Callable[["CorpusFile", Sentences], None]
 
 @dataclasses.dataclass(frozen=True)
 class Guide:
-    """How to read a text: the arguments of `read_corpus`, and what the caller knows besides.
+    """How to read a text: the arguments of `read_corpus`, and what else the caller knows.
 
     Attributes:
-        known_tags: a model's tags, for a text whose own tags are not needed. Anything that is not
-            clearly a tag is then read as a word.
-        raw_format: how to split untagged sentences.
-        has_word_lists: whether lines of one word each are a sentence's words, and not sentences.
+        known_tags: a model's tags, given if the text's own tags are not needed. Anything that is
+            not clearly a tag is then read as a word.
+        raw_format: how to split untagged sentences: "text", or "tokenized" for spaces only.
+        has_word_lists: whether lines of one word each are the words of a sentence, as opposed to
+            one-word sentences.
     """
 
     file: FileOptions
@@ -64,8 +65,8 @@ class CorpusFormat(Format["CorpusFile", Sentences]):
 
     Attributes:
         name: one of `FORMAT_NAMES`.
-        is_guess: whether what is read as tags may be words.
-        extensions: the file names that such a text can be written to.
+        is_guess: whether the strings that are read as tags may really be words.
+        extensions: the file extensions that such a text can be written to.
     """
 
     name: str
@@ -75,26 +76,20 @@ class CorpusFormat(Format["CorpusFile", Sentences]):
 
     @property
     def reading(self) -> str:
-        """How the file is read, in words."""
+        """A description of how the file is read, for messages."""
         return self.name
 
     def corpus(
-        self,
-        path: PathLike,
-        sentences: list[Sentence],
-        raw: Any,
-        multiwords: Sequence[list[str]] = (),
+        self, path: PathLike, sentences: list[Sentence], raw: Any, multiwords: Sentences = ()
     ) -> "CorpusFile":
-        """The result of `read`. Refuses a sentence that is too long to tag."""
+        """Builds the result of `read`. Refuses a sentence that is too long to tag."""
         for sentence in sentences:
             if (length := len(sentence.words)) > MAX_SENTENCE_LENGTH:
-                problem = (
-                    f"a sentence has {length:,} words, and the limit is {MAX_SENTENCE_LENGTH:,}."
-                )
-                raise error_at(path, sentence.lines[0], f"{problem} Split it into sentences.")
-        return CorpusFile(
-            path, sentences, self.reading, self.guide.tag_column, [*multiwords], self, raw
-        )
+                problem = f"has {length:,} words, and the limit is {MAX_SENTENCE_LENGTH:,}."
+                remedy = "Split it into sentences."
+                raise error_at(path, sentence.lines[0], f"a sentence {problem} {remedy}")
+        tokens = list(map(list, multiwords))
+        return CorpusFile(path, sentences, self.reading, self.guide.tag_column, tokens, self, raw)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -102,7 +97,8 @@ class CorpusFile(Corpus):
     """A text from a file, which `write_tagged` can write back with new tags.
 
     Attributes:
-        raw: the file's content as `format` needs it for that, with comments and other columns.
+        format: the format that the file was read in.
+        raw: the file's content, with comments and other columns, as `format` needs it for writing.
     """
 
     format: CorpusFormat
@@ -110,14 +106,28 @@ class CorpusFile(Corpus):
 
 
 def write_tagged(corpus: CorpusFile, tags: Sentences, path: PathLike) -> None:
-    """Plain text comes back as word|TAG. Any text can be written as a table, by its name.
+    """Writes a text back in its own format, with new tags. Plain text becomes word|TAG.
+
+    Args:
+        corpus: a result of `read_corpus`.
+        tags: the tags of each sentence's words, as from `Tagger.tag_batch`.
+        path: the file to write. A name ending in .csv, .xlsx or .tsv gives a table, except that
+            CoNLL-U stays as it is under .tsv.
 
     Raises:
-        UserError: if the tags do not fit the words, or would replace what may be words.
+        UserError: if the tags do not fit the words or would replace what may be words, or the text
+            cannot be written under that name.
+
+    Example:
+        >>> from debias import Tagger, read_corpus, write_tagged
+        >>> text = read_corpus("launch/samples/parallel.es")
+        >>> tags = Tagger.load("runs/tagger/model").tag_batch(text.words)
+        >>> write_tagged(text, tags, "runs/parallel-tagged.txt")
+        >>> read_corpus("runs/parallel-tagged.txt").sentences[0].tags == tags[0]
+        True
     """
-    tags = [
-        list(row) if isinstance(row, Iterable) else [row] for row in items_of(tags, "lists of tags")
-    ]
+    rows = items_of(tags, "lists of tags")
+    tags = [list(row) if isinstance(row, Iterable) else [row] for row in rows]
     is_text = all(isinstance(tag, str) for tag in itertools.chain(*tags))
     if not is_text or list(map(len, tags)) != list(map(len, corpus.words)):
         raise UserError(
@@ -135,7 +145,7 @@ def write_tagged(corpus: CorpusFile, tags: Sentences, path: PathLike) -> None:
 
 @contextlib.contextmanager
 def word_table_writer(path: PathLike, *, is_start: bool) -> Iterator[Write]:
-    """Writes a text that is no table as one, with a word and its tag in each row."""
+    """Gives a function that writes any text as a table, with a word and its tag in each row."""
 
     def rows(chunk: CorpusFile, tags: Sentences) -> list[list[str]]:
         found = [["word", "tag"]] if chunk.raw.first_line == 1 else []
@@ -148,6 +158,7 @@ def word_table_writer(path: PathLike, *, is_start: bool) -> Iterator[Write]:
 
 
 def tag_by_line(corpus: Corpus, tags: Sentences) -> dict[int, str]:
+    """Maps each word's line number to its new tag, for formats with a word on each line."""
     return {
         line: tag
         for sentence, new in zip(corpus.sentences, tags, strict=True)
@@ -156,19 +167,19 @@ def tag_by_line(corpus: Corpus, tags: Sentences) -> dict[int, str]:
 
 
 def blocks(rows: Iterable[tuple[int, Row]]) -> Iterator[list[tuple[int, Row]]]:
-    """The runs of numbered rows between empty ones."""
+    """Yields the groups of numbered rows that empty rows separate."""
     runs = itertools.groupby(rows, key=lambda row: bool(row[1]))
     return (list(run) for is_filled, run in runs if is_filled)
 
 
 def lines_to_last_gap(text: Text) -> int:
-    """How many lines there are up to the last empty one."""
+    """Counts the lines up to and including the last empty one."""
     lines = text.lines
     return next((n for n in range(len(lines), 0, -1) if not lines[n - 1].strip()), 0)
 
 
 def checked_lines(path: PathLike, text: Text) -> list[tuple[int, str]]:
-    """The lines with their numbers. Refuses a line that is too long to be a sentence."""
+    """Returns the lines with their numbers. Refuses a line that is too long to be a sentence."""
     numbered = list(enumerate(text.lines, text.first_line))
     for number, line in numbered:
         if (length := len(line)) > MAX_LINE_LENGTH:
@@ -178,7 +189,7 @@ def checked_lines(path: PathLike, text: Text) -> list[tuple[int, str]]:
 
 
 def text_sample(path: PathLike, text: Text) -> list[str]:
-    """The first lines, up to the last of `SAMPLE_LINES` that are not empty."""
+    """Returns the first lines of a text, of which at most `SAMPLE_LINES` are not empty."""
     lines = io.StringIO(text.content, newline="")
     filled = (number for number, line in enumerate(lines, 1) if line.strip())
     start = text.first_lines(max(itertools.islice(filled, SAMPLE_LINES), default=0))

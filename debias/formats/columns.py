@@ -1,4 +1,4 @@
-"""Tables with a word or a sentence in each row: their cells, and which of these hold what."""
+"""Works out which columns of a table hold the words or sentences, and which the tags."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -10,7 +10,7 @@ from debias.data.tags import Evidence, tag_evidence
 from med_jax.core.io.grid import Grid
 from med_jax.core.io.structure import filled_rows, find_header, find_titles
 
-# The heading of the column that a table of sentences gains.
+# The heading of the column that tagging adds to a table of sentences.
 TAGGED = "tagged"
 
 _WORD_HEADINGS = ("word", "words", "token", "tokens", "form", "wordform")
@@ -26,35 +26,43 @@ Rows = Sequence[Sequence[str]]
 
 
 class Columns(NamedTuple):
-    """Places of columns, and numbers of lines.
+    """The layout of a table with a word or a sentence in each row.
 
-    In a table of sentences, `word` is their column, and `tag` the one to write them to, tagged.
+    Attributes:
+        word: the index of the column of words or sentences.
+        tag: the index of the column of tags, or of the one to write tagged sentences to.
+        header: the line number of the header, if there is one.
+        first: the first line after any titles and header.
+        lacks_tag: whether the header names no column of tags, so that `tag` is a new one.
+        holds_sentences: whether a row holds a sentence instead of a word.
+        evidence: how likely it is that the column `tag` holds tags.
     """
 
     word: int = 0
     tag: int = 1
     header: int | None = None
-    first: int = 0  # the first line after any titles and header
-    lacks_tag: bool = False  # the header names no column of tags, so `tag` is a new one
+    first: int = 0
+    lacks_tag: bool = False
     holds_sentences: bool = False
-    evidence: Evidence = Evidence.STRONG  # that `tag` holds tags
+    evidence: Evidence = Evidence.STRONG
 
 
 def find_columns(
     grid: Grid, known_tags: Collection[str] = (), *, is_spaced: bool = False
 ) -> Columns | None:
-    """None unless a header or the cells show what the rows hold.
+    """Infers a table's layout from its header or its cells. Returns None if neither shows it.
 
     Args:
+        grid: the table, or its start.
+        known_tags: a model's tags.
         is_spaced: whether the cells were found by splitting lines at spaces.
     """
     sample = filled_rows(grid, _SAMPLE_ROWS)
-    header = find_header(
-        sample,
-        lambda place: _named_columns(grid, place, sample, known_tags, is_spaced),
-        lambda _: True,
-    )
-    if header:
+
+    def as_header(place: int) -> Columns | None:
+        return _named_columns(grid, place, sample, known_tags, is_spaced)
+
+    if header := find_header(sample, as_header, lambda _: True):
         return header[1]
     # A single word above an empty row may be a sentence, so here a title must be a phrase.
     titles, first = find_titles(sample), 0
@@ -68,6 +76,7 @@ def find_columns(
 def _named_columns(
     grid: Grid, place: int, sample: dict[int, list[str]], known: Collection[str], is_spaced: bool
 ) -> Columns | None:
+    """Returns the layout that the row at `place` names, or None if that row is not a header."""
     names = ["".join(filter(str.isalpha, cell[:100].lower())) for cell in sample[place]]
     word, tag, sentence = (
         next((names.index(heading) for heading in headings if heading in names), None)
@@ -76,16 +85,13 @@ def _named_columns(
     if word is None and sentence is None:
         return None
     line, new = grid.lines[place], max(map(len, grid.rows))
-    # A sentence about words and tags is no header.
+    # Running text may contain "word" and "tag", but its lines differ in width.
     if word is not None and tag is not None and not (is_spaced and _is_ragged(sample, place)):
         return Columns(word, tag, line, line + 1)
-    # Nor is "word NOUN".
+    # "word NOUN" is a tagged word, not a header.
     below = [row for n, row in sample.items() if n > place and len(row) == 2]
-    is_tagged = (
-        len(names) == 2
-        and tag_evidence(below or [sample[place]], known, marks="\t") == Evidence.STRONG
-    )
-    if is_spaced or is_tagged:
+    pairs = below or [sample[place]]
+    if is_spaced or (len(names) == 2 and tag_evidence(pairs, known, marks="\t") == Evidence.STRONG):
         return None
     if word is not None and len(names) > 1:
         return Columns(word, new, line, line + 1, lacks_tag=True)
@@ -98,18 +104,20 @@ def _named_columns(
 
 
 def _is_ragged(sample: dict[int, list[str]], header: int) -> bool:
+    """Whether at least a tenth of the rows below the header differ from it in width."""
     widths = [len(row) for place, row in sample.items() if place > header]
     return 10 * widths.count(len(sample[header])) <= 9 * len(widths)
 
 
 def _unnamed_columns(rows: Rows, known: Collection[str], marks: str) -> Columns | None:
+    """Infers the layout of a table without a header from its cells, or returns None."""
     wide = [row for row in rows if len(row) > 1]
     pairs = [row for row in wide if len(row) == 2 and all(row)]
     width = max((2, 3), key=lambda n: sum(len(row) == n for row in wide))
-    # A word has its tag on most lines of spaced columns, though maybe not on all of tabbed ones.
+    # Spaces separate columns only if most lines have the same width. Tabs always do.
     is_regular = 2 * sum(len(row) == width for row in rows) >= len(rows) or marks != " "
     if width == 3 and is_regular:
-        # Such rows are refused, with a message that asks for a header.
+        # Reading will refuse these rows, with a message that asks for a header.
         ends = [[row[0], row[-1]] for row in wide]
         if tag_evidence(ends, known, marks=marks) == Evidence.STRONG:
             return Columns()
@@ -131,7 +139,10 @@ def _unnamed_columns(rows: Rows, known: Collection[str], marks: str) -> Columns 
 
 
 def _is_word_list(cells: Sequence[str]) -> bool:
-    """In a script without spaces, a line without one may be a whole sentence."""
+    """Whether the cells of a single column are words, as opposed to sentences.
+
+    In a script without spaces, any cell may be a sentence, so some cell must be just punctuation.
+    """
     if len(cells) < 2 or 2 * sum(map(bool, map(_NO_WORD.search, cells))) >= len(cells):
         return False
     is_unspaced = 2 * sum(map(bool, map(_UNSPACED_SCRIPT.search, cells))) >= len(cells)
@@ -139,6 +150,6 @@ def _is_word_list(cells: Sequence[str]) -> bool:
 
 
 def sentence_place(row: Sequence[str], columns: Columns) -> int:
-    """The place of a row's sentence. Among numbered lines, one may lack its number."""
+    """Returns the column of a row's sentence, which is the first if the row lacks its id."""
     lacks_id = not columns.header and len(row) == 1 and not _ID.fullmatch(row[0].strip())
     return 0 if lacks_id else columns.word

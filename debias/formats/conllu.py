@@ -1,4 +1,4 @@
-"""CoNLL-U. It is written back byte for byte, except for the column of the tags."""
+"""Reads CoNLL-U, and writes it back byte for byte except for the column of the tags."""
 
 import contextlib
 import dataclasses
@@ -8,26 +8,15 @@ from typing import Self
 
 from debias.data.corpus import TAGS, Sentence, Sentences
 from debias.data.tags import UNLABELLED
-from debias.formats.base import (
-    TAG_COLUMNS,
-    CorpusFile,
-    CorpusFormat,
-    Guide,
-    Write,
-    blocks,
-    checked_lines,
-    lines_to_last_gap,
-    tag_by_line,
-    text_sample,
-    word_table_writer,
-)
+from debias.formats import base
+from debias.formats.base import CorpusFile, CorpusFormat, Guide, Write
 from med_jax.core.errors import error_at
 from med_jax.core.io import files
 from med_jax.core.io.chunks import Source
 from med_jax.core.io.paths import PathLike, extension
 from med_jax.core.io.text import Text
 
-# The second kind has lost its tabs, which is to be reported and not read as running text.
+# Also matches rows whose tabs became spaces, so that they are reported, not read as plain text.
 _CONLLU_ROW = re.compile(
     r" *\d+([-.]\d+)? *(\t[^\t]*){4}|\d+( +\S+){2} +[A-Z_]+( +\S+){2} +[\d_]+( +\S+){3}$"
 )
@@ -36,6 +25,8 @@ _CONLLU_ID = re.compile(r"([0-9]{1,9})(?:([-.])([0-9]{1,9}))?")
 
 @dataclasses.dataclass
 class Conllu(CorpusFormat):
+    """The format of Universal Dependencies: a word on each line, in ten tab-separated columns."""
+
     path: PathLike
     guide: Guide
     name = "conllu"
@@ -45,25 +36,24 @@ class Conllu(CorpusFormat):
     def recognize(cls, source: Source, guide: Guide) -> Self | None:
         if not isinstance(source.head, Text) or guide.format not in (None, cls.name):
             return None
-        is_conllu = guide.format or any(
-            map(_CONLLU_ROW.match, text_sample(source.path, source.head))
-        )
-        return cls(source.path, guide) if is_conllu else None
+        if guide.format or any(map(_CONLLU_ROW.match, base.text_sample(source.path, source.head))):
+            return cls(source.path, guide)
+        return None
 
     def whole_lines(self, chunk: Text) -> int:
-        return lines_to_last_gap(chunk)
+        return base.lines_to_last_gap(chunk)
 
     def read(self, chunk: Text) -> CorpusFile:
-        column, multiwords = TAG_COLUMNS[self.guide.tag_column], list[list[str]]()
-        rows = ((number, line.strip() and line) for number, line in checked_lines(self.path, chunk))
-        sentences = (_sentence(self.path, block, column, multiwords) for block in blocks(rows))
+        column, multiwords = base.TAG_COLUMNS[self.guide.tag_column], list[list[str]]()
+        rows = ((n, line.strip() and line) for n, line in base.checked_lines(self.path, chunk))
+        sentences = (_sentence(self.path, block, column, multiwords) for block in base.blocks(rows))
         return self.corpus(self.path, [s for s in sentences if s.words], chunk, multiwords)
 
     @contextlib.contextmanager
     def writer(self, path: PathLike, *, is_start: bool = True) -> Iterator[Write]:
         # CoNLL-U is tab-separated already, so a .tsv name does not change it.
         if extension(path) in (".csv", ".xlsx"):
-            with word_table_writer(path, is_start=is_start) as write_table:
+            with base.word_table_writer(path, is_start=is_start) as write_table:
                 yield write_table
         else:
             with files.byte_writer(path) as write:
@@ -73,7 +63,8 @@ class Conllu(CorpusFormat):
 def _sentence(
     path: PathLike, block: list[tuple[int, str]], column: int, multiwords: list[list[str]]
 ) -> Sentence:
-    words, tags, lines, words_owed = [], [], [], 0
+    """Parses the lines of one sentence, and appends its multiword tokens to `multiwords`."""
+    words, tags, lines, parts_left = [], [], [], 0
     for number, line in block:
         cells = line.split("\t")
         # Nearly every row is a word, and these are much quicker tests than the pattern.
@@ -85,21 +76,23 @@ def _sentence(
                 raise error_at(path, number, problem)
             if match[2] == "-":
                 multiwords.append([cells[1]])
-                words_owed = int(match[3]) - int(match[1]) + 1
+                parts_left = int(match[3]) - int(match[1]) + 1
             if match[2]:
                 continue
         words.append(cells[1].strip())
         tags.append(cells[column].strip() or UNLABELLED)
         lines.append(number)
-        if words_owed > 0:
+        if parts_left > 0:
             multiwords[-1].append(cells[1])
-            words_owed -= 1
+            parts_left -= 1
     return Sentence(words, lines, {TAGS: tags})
 
 
 def _tagged_lines(corpus: CorpusFile, tags: Sentences) -> list[str]:
-    lines, first, column = corpus.raw.lines, corpus.raw.first_line, TAG_COLUMNS[corpus.tag_column]
-    for number, tag in tag_by_line(corpus, tags).items():
+    """Returns the text's original lines, with these tags in the tag column."""
+    lines, first = corpus.raw.lines, corpus.raw.first_line
+    column = base.TAG_COLUMNS[corpus.tag_column]
+    for number, tag in base.tag_by_line(corpus, tags).items():
         cells = lines[number - first].split("\t", column + 1)
         cells[column] = tag
         lines[number - first] = "\t".join(cells)

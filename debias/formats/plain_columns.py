@@ -6,14 +6,8 @@ from collections.abc import Iterator
 from typing import Self
 
 from debias.data.corpus import Sentences
-from debias.formats.base import (
-    CorpusFile,
-    Guide,
-    Write,
-    checked_lines,
-    lines_to_last_gap,
-    text_sample,
-)
+from debias.formats import base
+from debias.formats.base import CorpusFile, Guide, Write
 from debias.formats.row_tables import RowTable, choose_columns
 from debias.formats.sentence_lines import Notation
 from med_jax.core.io import files
@@ -26,17 +20,18 @@ from med_jax.core.io.text import Text
 
 
 class PlainColumns(RowTable):
+    """Plain text with columns, such as `word TAG` lines. Tagging keeps each line's separator."""
+
     @classmethod
     def recognize(cls, source: Source, guide: Guide) -> Self | None:
         path, head = source.path, source.head
         if not isinstance(head, Text) or guide.format not in (None, "columns"):
             return None
-        lines = text_sample(path, head)
+        lines = base.text_sample(path, head)
         start = Text("\n".join(lines))
         tabbed = is_tabbed(start)
-        if not lines or (
-            not guide.format and not tabbed and Notation.recognize(lines, guide).evidence
-        ):
+        may_be_sentences = not guide.format and not tabbed
+        if not lines or (may_be_sentences and Notation.recognize(lines, guide).evidence):
             return None
         grid = _split(path, start, start, at_tabs_only=tabbed)
         columns = choose_columns(grid, guide, is_spaced=not tabbed)
@@ -45,13 +40,12 @@ class PlainColumns(RowTable):
         return cls(dataclasses.replace(grid, text=head), columns, guide)
 
     def split(self, chunk: Text) -> Grid:
-        checked_lines(self.head.path, chunk)
-        return _split(
-            self.head.path, chunk, self.head.text, at_tabs_only=self.columns.holds_sentences
-        )
+        head = self.head
+        base.checked_lines(head.path, chunk)
+        return _split(head.path, chunk, head.text, at_tabs_only=self.columns.holds_sentences)
 
     def whole_lines(self, chunk: Text) -> int | None:
-        return None if self.columns.holds_sentences else lines_to_last_gap(chunk)
+        return None if self.columns.holds_sentences else base.lines_to_last_gap(chunk)
 
     @contextlib.contextmanager
     def writer(self, path: PathLike, *, is_start: bool = True) -> Iterator[Write]:
@@ -60,7 +54,7 @@ class PlainColumns(RowTable):
                 was_spaced = "\t" not in old and len(old.split()) > 1
                 yield (" " if was_spaced and name != ".tsv" else "\t").join(row)
 
-        # Under a .tsv name too, quotes are kept as they are.
+        # A .tsv file is written as plain lines too, so that quotes stay as they are.
         if (name := extension(path)) in (".csv", ".xlsx"):
             with super().writer(path, is_start=is_start) as write_table:
                 yield write_table
@@ -70,10 +64,10 @@ class PlainColumns(RowTable):
 
 
 def _split(path: PathLike, text: Text, head: Text, *, at_tabs_only: bool) -> Grid:
-    """At tabs or, in a line without one, at spaces. A quote is a token, unless all are quoted.
+    """Splits lines into cells at tabs or, in a line without one, at spaces.
 
-    Args:
-        head: the start of the file that `text` is a chunk of, or all of it.
+    A quotation mark is an ordinary token, unless all lines are quoted. `head` is the start of the
+    file that `text` is a chunk of, or all of it.
     """
     sample = list(filter(None, sample_lines(head)))
     if all(line.startswith('"') and line.endswith('"') and "\t" in line for line in sample):

@@ -7,8 +7,7 @@ from typing import Any, Self
 
 from debias.data.projection import ProjectedSentence, ProjectedText
 from med_jax.core.errors import UserError, error_at
-from med_jax.core.io import privacy
-from med_jax.core.io.files import write_lines
+from med_jax.core.io import files, privacy
 from med_jax.core.io.paths import JSON_LINES, PathLike, require_format
 from med_jax.core.io.text import read_lines
 from med_jax.core.storage.migrations import Migration, current_version, migrate
@@ -22,19 +21,45 @@ class Projection(ProjectedText):
     """Sentences with projected tags, which can be written to a file and read from one."""
 
     def write(self, path: PathLike) -> None:
-        header = {
-            "format": _FORMAT,
-            "format_version": current_version(MIGRATIONS),
-            "origin": self.origin,
-        }
-        header["sentences"] = len(self.sentences)
+        """Writes the projection as JSON lines.
+
+        Args:
+            path: the .jsonl file to write.
+
+        Raises:
+            UserError: if the name is that of another format, or the file cannot be written.
+
+        Example:
+            >>> from debias import Projection
+            >>> projection = Projection.read("runs/tagger/projected.jsonl")
+            >>> projection.best(0.5).write("runs/best-half.jsonl")
+        """
+        header = {"format": _FORMAT, "format_version": current_version(MIGRATIONS)}
+        header |= {"origin": self.origin, "sentences": len(self.sentences)}
         rows = itertools.chain([header], (sentence._asdict() for sentence in self.sentences))
         require_format(path, JSON_LINES)
         with privacy.derived_from(self.sources):
-            write_lines(path, (json.dumps(row, ensure_ascii=False) for row in rows))
+            files.write_lines(path, (json.dumps(row, ensure_ascii=False) for row in rows))
 
     @classmethod
     def read(cls, path: PathLike) -> Self:
+        """Reads a projection file.
+
+        Args:
+            path: a file made by `write` or `debias project`.
+
+        Returns:
+            The projection.
+
+        Raises:
+            UserError: if the file is missing, damaged or incomplete.
+
+        Example:
+            >>> from debias import Projection
+            >>> projection = Projection.read("runs/tagger/projected.jsonl")
+            >>> projection.sentences[0].words
+            ['La', 'enfermera', 'vieja', 'juega', 'despacio', '.']
+        """
         first, *lines = read_lines(path) or [""]
         number = 1
         try:
@@ -61,7 +86,7 @@ class Projection(ProjectedText):
 
 
 def _shared_strings(row: dict[str, Any]) -> dict[str, Any]:
-    """Saves memory: millions of tokens share a few thousand strings."""
+    """Interns a row's strings to save memory: millions of tokens share a few thousand of them."""
     for name, values in row.items():
         if isinstance(values, list):
             row[name] = [value and sys.intern(value) for value in values]
@@ -69,6 +94,7 @@ def _shared_strings(row: dict[str, Any]) -> dict[str, Any]:
 
 
 def _sentence(row: dict[str, Any]) -> ProjectedSentence:
+    """Converts a row of the file to a sentence. Raises an error if the row is inconsistent."""
     words, tags, counts, quality = ProjectedSentence(**row)
     if len(words) != len(tags) or not counts.keys() >= set(tags) - {None}:
         raise ValueError

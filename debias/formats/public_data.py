@@ -15,40 +15,31 @@ _TREEBANKS = [
     ("Spanish-GSD", "es_gsd", "dev", "Ballesteros, Martínez Alonso, McDonald et al.", _BY_SA),
     ("Swedish-Talbanken", "sv_talbanken", "dev", "Nivre, Smith, Norrman", _BY_SA),
 ]
-_CODES = {
-    "da": "dan",
-    "nl": "nld",
-    "de": "deu",
-    "el": "ell",
-    "it": "ita",
-    "pt": "por",
-    "es": "spa",
-    "sv": "swe",
-    "mg": "mlg",
-    "rw": "kin",
-}
 # Each file is pinned to a commit that is known to hold it; a treebank, to one of its releases.
-_COMMITS = {
-    "en": "4c89b5833a70aa5ed3a00bad2f23f57992cc7df8",
-    "da": "427ed59a0a3c7af15f7a7687db9355051ff93b70",
-    "nl": "b323b32cdd66ef2a9c7c86ed078620e103e078dc",
-    "de": "0726bb0c7e7328d5ef1a5d65c70d184882eacd95",
-    "el": "33143eaefbd7b73509c83109823e156a5022ab80",
-    "it": "fa54dc64d616cd9fc42bd2c4a0d8003f8ef47b4d",
-    "pt": "53bb7584bec8f6b83a27eaefe0656690df9d7773",
-    "es": "de16cd88598b302a9a5dab502e10d667458072f7",
-    "sv": "463c1eb7176c19e8d7cc54e5f5b0f21d6d6ce44d",
-    "mg": "12a25e2b9a342fb01da7622323e2b29b172ffce1",
-    "rw": "860e6cc26fb00a7631c0d1e46ad428f97d6cfbe8",
+# For each language: its code in the names of translations, and the commit of its tagged text.
+_LANGUAGES = {
+    "en": ("eng", "4c89b5833a70aa5ed3a00bad2f23f57992cc7df8"),
+    "da": ("dan", "427ed59a0a3c7af15f7a7687db9355051ff93b70"),
+    "nl": ("nld", "b323b32cdd66ef2a9c7c86ed078620e103e078dc"),
+    "de": ("deu", "0726bb0c7e7328d5ef1a5d65c70d184882eacd95"),
+    "el": ("ell", "33143eaefbd7b73509c83109823e156a5022ab80"),
+    "it": ("ita", "fa54dc64d616cd9fc42bd2c4a0d8003f8ef47b4d"),
+    "pt": ("por", "53bb7584bec8f6b83a27eaefe0656690df9d7773"),
+    "es": ("spa", "de16cd88598b302a9a5dab502e10d667458072f7"),
+    "sv": ("swe", "463c1eb7176c19e8d7cc54e5f5b0f21d6d6ce44d"),
+    "mg": ("mlg", "12a25e2b9a342fb01da7622323e2b29b172ffce1"),
+    "rw": ("kin", "860e6cc26fb00a7631c0d1e46ad428f97d6cfbe8"),
+}
+_TRANSLATION_COMMITS = {
     "ntrex": "c9f006f2c132c932b83ccd7aaa6a35930dd9c370",
     "mafand-dev": "49926fc3e41c62f6a605fc0094eb627606f77b17",
     "mafand-test": "1fb03fad40684c5bd02937aef07d79297c7ccc9b",
     "tatoeba": "a35942bf0fbf19e0c185030e358ea5368a5a2d6f",
 }
-# Tatoeba's other folders of these pairs hold links, which would be fetched as their paths.
+# For these, Tatoeba's eng-xxx folder has only symbolic links, so the xxx-eng one is fetched.
 _INTO_ENGLISH = ("dan", "deu", "ita", "spa")
 
-# For each of the twelve tags of Petrov, Das and McDonald (2012), the corpora's tags that it takes.
+# For each of the twelve tags of Petrov, Das and McDonald (2012), the corpus tags that map to it.
 TAG_MAPS = {
     "upos": {
         **{tag: tag for tag in ("ADJ", "ADP", "ADV", "DET", "NUM", "PRON")},
@@ -76,42 +67,30 @@ TAG_MAPS = {
 }
 
 
-def _tagged() -> dict[str, Repository]:
-    """The first path of each is the text that gold is taken from."""
-    sources = {
-        "mg": Repository(
-            "dhgarrette/low-resource-pos-tagging-2013",
-            "Garrette, Mielens, Baldridge",
-            "Apache 2.0",
-            {
-                "pos/mg/train.txt": "data/mlg/train/mlg-sentences-4hr-lc8.txt",
-                "pos/mg/test.txt": "data/mlg/test.txt",
-            },
-        ),
-        "rw": Repository(
-            "masakhane-io/masakhane-pos",
-            "Dione, Adelani et al.",
-            _BY_NC,
-            {f"pos/rw/{part}.txt": f"data/kin/{part}.txt" for part in ("train", "test")},
-        ),
+def _tagged(language: str, commit: str) -> Repository:
+    """Returns the source of a language's tagged text. Gold is taken from its first path."""
+    if language == "mg":
+        stem = f"{commit}/data/mlg"
+        paths = {"pos/mg/train.txt": f"{stem}/train/mlg-sentences-4hr-lc8.txt"}
+        paths["pos/mg/test.txt"] = f"{stem}/test.txt"
+        name, authors = "dhgarrette/low-resource-pos-tagging-2013", "Garrette, Mielens, Baldridge"
+        return Repository(name, authors, "Apache 2.0", paths)
+    if language == "rw":
+        paths = {f"pos/rw/{p}.txt": f"{commit}/data/kin/{p}.txt" for p in ("train", "test")}
+        return Repository("masakhane-io/masakhane-pos", "Dione, Adelani et al.", _BY_NC, paths)
+    name, prefix, gold_part, authors, licence = next(t for t in _TREEBANKS if t[1][:2] == language)
+    paths = {
+        f"pos/{language}/{local}.conllu": f"{commit}/{prefix}-ud-{part}.conllu"
+        for local, part in (("train", gold_part), ("test", "test"))
     }
-    for name, prefix, gold_part, authors, licence in _TREEBANKS:
-        language, parts = prefix[:2], {"train": gold_part, "test": "test"}
-        paths = {f"pos/{language}/{k}.conllu": f"{prefix}-ud-{v}.conllu" for k, v in parts.items()}
-        sources[language] = Repository(f"UniversalDependencies/UD_{name}", authors, licence, paths)
-    return {
-        language: source._replace(
-            paths={name: f"{_COMMITS[language]}/{path}" for name, path in source.paths.items()}
-        )
-        for language, source in sources.items()
-    }
+    return Repository(f"UniversalDependencies/UD_{name}", authors, licence, paths)
 
 
 def _translations(language: str, code: str) -> list[Repository]:
-    """The paths of each come in pairs, English first."""
+    """Returns the sources of a language's translations. Paths come in pairs, English first."""
 
     def sides(name: str, stem: str, english: str, own: str) -> dict[str, str]:
-        local, stem = f"pos/{language}/translations/{name}", f"{_COMMITS[name]}/{stem}"
+        local, stem = f"pos/{language}/translations/{name}", f"{_TRANSLATION_COMMITS[name]}/{stem}"
         return {f"{local}.en": stem + english, f"{local}.{language}": stem + own}
 
     paths = sides("ntrex", "NTREX-128/newstest2019-", "src.eng.txt", f"ref.{code}.txt")
@@ -133,6 +112,6 @@ def _translations(language: str, code: str) -> list[Repository]:
 
 # For each language, its tagged text and then its translations.
 CATALOGUE = {
-    language: [tagged, *(_translations(language, _CODES[language]) if language in _CODES else [])]
-    for language, tagged in sorted(_tagged().items())
+    language: [_tagged(language, commit), *([] if code == "eng" else _translations(language, code))]
+    for language, (code, commit) in sorted(_LANGUAGES.items())
 }

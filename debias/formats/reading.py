@@ -6,20 +6,19 @@ from typing import Any
 from debias.data.corpus import Sentences
 from debias.data.tags import capitalized
 from debias.data.tokenizer import Tokenizer
+from debias.formats import columns
 from debias.formats.base import FORMAT_NAMES, TAG_COLUMNS, CorpusFile, CorpusFormat, Guide
-from debias.formats.columns import find_columns
 from debias.formats.conllu import Conllu
 from debias.formats.plain_columns import PlainColumns
 from debias.formats.sentence_lines import SentenceLines
 from debias.formats.spreadsheet import Spreadsheet
 from debias.formats.tag_maps import TagMap
 from med_jax.core.errors import UserError, error_at, option
+from med_jax.core.io import foreign, row_files
 from med_jax.core.io.chunks import Chunking, Source
-from med_jax.core.io.foreign import refuse_foreign_format
 from med_jax.core.io.formats import FileOptions, Reader
 from med_jax.core.io.grid import Grid
 from med_jax.core.io.paths import PathLike
-from med_jax.core.io.row_files import is_workbook
 from med_jax.core.io.text import Text, read_lines
 from med_jax.core.settings import setting
 
@@ -30,7 +29,7 @@ _DIVIDER = "|||"
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class CorpusOptions(FileOptions):
-    """How to read texts where the files do not show it."""
+    """The flags for reading texts, needed only where the files do not show their format."""
 
     format: str | None = setting(
         None,
@@ -44,6 +43,7 @@ class CorpusOptions(FileOptions):
     )
 
     def guide(self, tag_column: str = "upos", **knowledge: Any) -> Guide:
+        """Returns a `Guide` from these flags. `tag_column` applies if its flag is not given."""
         return Guide(self, self.format, self.tag_column or tag_column, **knowledge)
 
     def read(self, path: PathLike) -> CorpusFile:
@@ -67,16 +67,39 @@ def read_corpus(
     encoding: str = "utf-8",
     tokenizer: Tokenizer | None = None,
 ) -> CorpusFile:
-    """Reads any of `FORMATS`, plain or gzipped; by default, the one that the content shows.
+    """Reads a tagged or untagged text, plain or gzipped.
 
-    xlsx and CSV files have a word, or a sentence, in each row.
+    xlsx and CSV files have a word or a sentence in each row. If all the tags are universal ones,
+    they are put in capitals.
+
+    Args:
+        path: the file to read.
+        format: "conllu", "columns" (word TAG lines), "pipes" (word|TAG), "slashes" (word/TAG),
+            "text" or "tokenized" (split at spaces only). By default it is inferred from the
+            content.
+        tag_column: the CoNLL-U column of the tags, "upos" or "xpos".
+        sheet: the sheet to read, if a workbook has several tables.
+        encoding: the encoding of a file without a byte-order mark.
+        tokenizer: splits plain text into words; by default, `Tokenizer()`.
+
+    Returns:
+        The text's sentences, with what `write_tagged` needs to write it back.
+
+    Raises:
+        UserError: if the file cannot be read, has no text, or has a malformed line.
+
+    Example:
+        >>> from debias import read_corpus
+        >>> gold = read_corpus("launch/samples/spanish-gold.txt")
+        >>> gold.sentences[0].words[:2], gold.sentences[0].tags[:2]
+        (['Ella', 've'], ['PRON', 'VERB'])
     """
-    return load_corpus(
-        path, Guide(FileOptions(sheet=sheet, encoding=encoding), format, tag_column, tokenizer)
-    )
+    file = FileOptions(sheet=sheet, encoding=encoding)
+    return load_corpus(path, Guide(file, format, tag_column, tokenizer))
 
 
 def load_corpus(path: PathLike, guide: Guide) -> CorpusFile:
+    """Reads a whole text as `read_corpus` does, with the options in a `Guide`."""
     corpus = open_corpus(path, guide).head
     return corpus.renamed(capitalized(corpus.tagset))
 
@@ -84,40 +107,40 @@ def load_corpus(path: PathLike, guide: Guide) -> CorpusFile:
 def open_corpus(
     path: PathLike, guide: Guide, chunking: Chunking | None = None
 ) -> Reader[CorpusFile, Sentences]:
-    """A reader of the whole text or, with `chunking`, of chunks of whole sentences."""
+    """Returns a reader of the whole text or, with `chunking`, of chunks of whole sentences."""
 
     def has_header(sheet: Grid) -> bool:
-        return bool((columns := find_columns(sheet)) and columns.header)
+        return bool((found := columns.find_columns(sheet)) and found.header)
 
     source = guide.file.open(path, has_header, chunking)
     if isinstance(source.head, Text) and not guide.format:
-        remedy = (
-            f"Export its sentences as plain text or CoNLL-U, or give {option('format', 'text')}."
-        )
-        refuse_foreign_format(path, source.head, remedy)
+        as_text = option("format", "text")
+        remedy = f"Export its sentences as plain text or CoNLL-U, or give {as_text}."
+        foreign.refuse_foreign_format(path, source.head, remedy)
     reader = Reader(source, FORMATS, guide)
     reader.head.require_text()
     return reader
 
 
 def parse_corpus(path: PathLike, text: Text, guide: Guide) -> CorpusFile:
-    """Reads text that is in memory, and is no spreadsheet."""
+    """Parses text that is already in memory, in any format but a spreadsheet."""
     return Reader(Source(path, text), [f for f in FORMATS if f is not Spreadsheet], guide).head
 
 
 def read_both_sides(path: PathLike, *guides: Guide) -> tuple[CorpusFile, CorpusFile]:
-    """The two sides of a file of `source ||| target` lines, each by its own guide."""
-    if is_workbook(path):
+    """Reads the two sides of a file of `source ||| target` lines, each with its own guide."""
+    if row_files.is_workbook(path):
         raise UserError(f"{path} can be only one side. Give the other as --target.")
     lines = read_lines(path, guides[0].file.encoding)
     pairs = [line.split(_DIVIDER) if line.strip() else ["", ""] for line in lines]
     for number, pair in enumerate(pairs, 1):
         if len(pair) != 2:
-            raise error_at(
-                path, number, f"expected `source {_DIVIDER} target`. For two files, add --target."
-            )
-    texts = (Text("".join(f"{pair[side]}\n" for pair in pairs)) for side in (0, 1))
-    source, target = (
-        parse_corpus(path, t, g).require_text() for g, t in zip(guides, texts, strict=True)
-    )
+            problem = f"expected `source {_DIVIDER} target`. For two files, add --target."
+            raise error_at(path, number, problem)
+
+    def read_side(side: int) -> CorpusFile:
+        text = Text("".join(f"{pair[side]}\n" for pair in pairs))
+        return parse_corpus(path, text, guides[side]).require_text()
+
+    source, target = read_side(0), read_side(1)
     return source.renamed(capitalized(source.tagset)), target

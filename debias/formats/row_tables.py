@@ -26,18 +26,15 @@ class RowTable(CorpusFormat):
 
     def __init__(self, head: Grid, columns: Columns, guide: Guide) -> None:
         self.head, self.columns, self.guide = head, columns, guide
-        self.name, self.is_guess, self._notation = (
-            "columns",
-            columns.evidence < Evidence.STRONG,
-            None,
-        )
+        self.name, self.is_guess = "columns", columns.evidence < Evidence.STRONG
+        self._notation = None
         if columns.holds_sentences:
             self._notation = Notation.recognize((cell for _, cell in self._cells(head)), guide)
             self.name, self.is_guess = self._notation.name, self._notation.evidence == Evidence.WEAK
 
     @abc.abstractmethod
     def split(self, chunk: Any) -> Grid:
-        """The cells of a chunk."""
+        """Splits a chunk of the file into rows of cells."""
 
     @property
     def reading(self) -> str:
@@ -53,7 +50,7 @@ class RowTable(CorpusFormat):
         return self.corpus(grid.path, sentences, grid)
 
     def tagged_rows(self, chunk: CorpusFile, tags: Sentences) -> list[list[str]]:
-        """All rows of the chunk, with the tags in their column."""
+        """Returns all rows of the chunk, with the new tags in their column."""
         grid, columns = chunk.raw, self.columns
         if self._notation:
             cells = zip(self._body(grid), self._notation.written(chunk, tags), strict=True)
@@ -78,17 +75,17 @@ class RowTable(CorpusFormat):
             yield lambda chunk, tags: write(self.tagged_rows(chunk, tags))
 
     def _body(self, grid: Grid) -> Iterator[tuple[int, list[str]]]:
-        """The numbered rows below any titles and header."""
-        return (
-            row for row in zip(grid.lines, grid.rows, strict=True) if row[0] >= self.columns.first
-        )
+        """Yields the rows below any titles and header, with their line numbers."""
+        rows = zip(grid.lines, grid.rows, strict=True)
+        return ((line, row) for line, row in rows if line >= self.columns.first)
 
     def _cells(self, grid: Grid) -> Iterator[tuple[int, str]]:
+        """Yields each row's line number and sentence, in a table of sentences."""
         return ((n, _sentence_cell(grid, n, row, self.columns)) for n, row in self._body(grid))
 
 
 def choose_columns(grid: Grid, guide: Guide, *, is_spaced: bool = False) -> Columns | None:
-    """What the columns hold, by `find_columns` and the user's options. None if that is unclear."""
+    """Chooses a table's layout from its content and the user's options; None if it is unclear."""
     columns = find_columns(grid, guide.known_tags or (), is_spaced=is_spaced)
     if guide.format == "columns":
         usable = columns if columns and not columns.holds_sentences else Columns()
@@ -98,14 +95,13 @@ def choose_columns(grid: Grid, guide: Guide, *, is_spaced: bool = False) -> Colu
     if not columns or not guide.accepts(columns.evidence):
         return None
     is_word_list = not columns.header and all(len(trimmed(row)) < 2 for row in grid.rows)
-    return (
-        Columns(0, 0, holds_sentences=True)
-        if is_word_list and not guide.has_word_lists
-        else columns
-    )
+    if is_word_list and not guide.has_word_lists:
+        return Columns(0, 0, holds_sentences=True)
+    return columns
 
 
 def _sentence_cell(grid: Grid, number: int, row: Sequence[str], columns: Columns) -> str:
+    """Returns a row's sentence. Refuses stray cells, and text that a spreadsheet has converted."""
     width = columns.tag if columns.lacks_tag else columns.word + 1
     if (columns.lacks_tag or not columns.header) and len(trimmed(row)) > width:
         raise error_at(
@@ -121,6 +117,7 @@ def _sentence_cell(grid: Grid, number: int, row: Sequence[str], columns: Columns
 
 
 def _sentence(grid: Grid, block: list[tuple[int, list[str]]], columns: Columns) -> Sentence:
+    """Builds a sentence from numbered rows with a word in each."""
     sentence = Sentence([], [], {TAGS: []})
     for number, cells in block:
         if columns.header is None and len(cells) > 2:
@@ -131,9 +128,7 @@ def _sentence(grid: Grid, block: list[tuple[int, list[str]]], columns: Columns) 
                 "has a space, put a tab before the tag; if there are more columns, add a header "
                 "with `word` and `tag`.",
             )
-        word, tag = (
-            cells[place] if place < len(cells) else "" for place in (columns.word, columns.tag)
-        )
+        word, tag = (cells[n] if n < len(cells) else "" for n in (columns.word, columns.tag))
         fault = grid.name and find_conversion(grid.rows[number - grid.lines[0]][columns.word :][:1])
         if fault or not word or _BREAK.search(word + tag):
             raise error_at(grid.path, number, f"{fault or 'a word is missing or spans lines'}.")

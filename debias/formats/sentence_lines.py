@@ -8,16 +8,8 @@ from typing import NamedTuple, Self
 from debias.data.corpus import TAGS, Corpus, Sentence, Sentences
 from debias.data.tags import UNLABELLED, Evidence, tag_evidence
 from debias.data.tokenizer import Tokenizer
-from debias.formats.base import (
-    SAMPLE_LINES,
-    CorpusFile,
-    CorpusFormat,
-    Guide,
-    Write,
-    checked_lines,
-    text_sample,
-    word_table_writer,
-)
+from debias.formats import base
+from debias.formats.base import CorpusFile, CorpusFormat, Guide, Write
 from med_jax.core.errors import error_at
 from med_jax.core.io import files
 from med_jax.core.io.chunks import Source
@@ -33,7 +25,7 @@ class Notation(NamedTuple):
 
     Attributes:
         name: a key of `SEPARATORS`; or for untagged sentences, "text" or "tokenized".
-        evidence: that what follows each separator is a tag.
+        evidence: how likely it is that what follows each separator is a tag.
     """
 
     name: str
@@ -41,10 +33,11 @@ class Notation(NamedTuple):
 
     @classmethod
     def recognize(cls, lines: Iterable[str], guide: Guide) -> Self:
+        """Returns the notation that the guide names, or else the one that the lines seem to use."""
         if guide.format not in (None, "columns", "conllu"):
             return cls(guide.format or "", Evidence.STRONG)
-        sample = itertools.islice(filter(str.strip, lines), SAMPLE_LINES)
-        tokens = [token for line in sample for token in line.split()[:SAMPLE_LINES]]
+        sample = itertools.islice(filter(str.strip, lines), base.SAMPLE_LINES)
+        tokens = [token for line in sample for token in line.split()[: base.SAMPLE_LINES]]
         for name, mark in SEPARATORS.items():
             pairs = [token.rsplit(mark, 1) for token in tokens if mark in token[1:-1]]
             pairs = list(filter(all, pairs))
@@ -67,18 +60,18 @@ class Notation(NamedTuple):
         ]
 
     def written(self, corpus: Corpus, tags: Sentences) -> list[str]:
-        """Each sentence with these tags. Untagged text becomes word|TAG."""
+        """Formats each sentence with these tags. Untagged text becomes word|TAG."""
         join = SEPARATORS.get(self.name, "|").join
         pairs = zip(corpus.words, tags, strict=True)
         return [" ".join(map(join, zip(words, new, strict=True))) for words, new in pairs]
 
 
 class SentenceLines(CorpusFormat):
-    """Any text can be read in this format, so it is tried last."""
+    """Text with a sentence on each line. Any text can be read this way, so it is tried last."""
 
     def __init__(self, path: PathLike, head: Text, guide: Guide) -> None:
         self._path, self.guide, self._is_legacy = path, guide, head.is_legacy
-        self._notation = Notation.recognize(text_sample(path, head), guide)
+        self._notation = Notation.recognize(base.text_sample(path, head), guide)
         self.name, self.is_guess = self._notation.name, self._notation.evidence == Evidence.WEAK
 
     @classmethod
@@ -86,15 +79,14 @@ class SentenceLines(CorpusFormat):
         return cls(source.path, source.head, guide) if isinstance(source.head, Text) else None
 
     def read(self, chunk: Text) -> CorpusFile:
-        sentences = self._notation.sentences(
-            self._path, checked_lines(self._path, chunk), self.guide
-        )
+        lines = base.checked_lines(self._path, chunk)
+        sentences = self._notation.sentences(self._path, lines, self.guide)
         return self.corpus(self._path, sentences, chunk)
 
     @contextlib.contextmanager
     def writer(self, path: PathLike, *, is_start: bool = True) -> Iterator[Write]:
         if extension(path) in TABLE_FORMATS:
-            with word_table_writer(path, is_start=is_start) as write_table:
+            with base.word_table_writer(path, is_start=is_start) as write_table:
                 yield write_table
         else:
             with files.line_writer(path, mark=self._is_legacy and is_start) as write:

@@ -1,4 +1,4 @@
-"""xlsx and CSV, with a word or a sentence in each row."""
+"""Reads xlsx and CSV files with a word or a sentence in each row."""
 
 import re
 from typing import Self
@@ -6,11 +6,9 @@ from typing import Self
 from debias.formats.base import Guide
 from debias.formats.row_tables import RowTable, choose_columns
 from med_jax.core.errors import UserError, option
+from med_jax.core.io import delimited, paths, structure
 from med_jax.core.io.chunks import Chunk, Source
-from med_jax.core.io.delimited import sample_lines, split_like, split_text, whole_rows
 from med_jax.core.io.grid import Grid, trimmed
-from med_jax.core.io.paths import extension
-from med_jax.core.io.structure import commonest_separator, mostly
 from med_jax.core.io.text import Text
 
 _CSV_ROW = re.compile(r'[^\s|/]+[,;]"?[A-Z][A-Z$_-]*"?')
@@ -20,16 +18,17 @@ _CSV_HEADER = re.compile(
 
 
 class Spreadsheet(RowTable):
+    """A sheet of a workbook, or a CSV file, which is recognised by its name or its content."""
+
     @classmethod
     def recognize(cls, source: Source, guide: Guide) -> Self | None:
         path, grid = source.path, source.head
         if isinstance(grid, Text):
-            is_csv = extension(path) == ".csv" or _looks_like_csv(grid)
+            is_csv = paths.extension(path) == ".csv" or _looks_like_csv(grid)
             if not is_csv or guide.format not in (None, "columns"):
                 return None
-            grid = split_text(
-                path, grid, commonest_separator(grid, ",;\t"), is_whole=source.is_whole
-            )
+            separator = structure.commonest_separator(grid, ",;\t")
+            grid = delimited.split_text(path, grid, separator, is_whole=source.is_whole)
         if not (columns := choose_columns(grid, guide)):
             raise UserError(
                 f"{path}: cannot tell which column holds the words or sentences. Add a header with "
@@ -39,18 +38,18 @@ class Spreadsheet(RowTable):
         return cls(grid, columns, guide)
 
     def split(self, chunk: Chunk) -> Grid:
-        return self.head if chunk is self.head.text else split_like(self.head, chunk)
+        return self.head if chunk is self.head.text else delimited.split_like(self.head, chunk)
 
     def whole_lines(self, chunk: Chunk) -> int | None:
         if self.columns.holds_sentences:
-            return whole_rows(self.head, chunk)
-        grid = split_like(self.head, chunk, is_whole=False)
+            return delimited.whole_rows(self.head, chunk)
+        grid = delimited.split_like(self.head, chunk, is_whole=False)
         gaps = (n for n in reversed(range(len(grid.rows))) if not trimmed(grid.rows[n]))
         return next((grid.lines[n] - grid.lines[0] + 1 for n in gaps), 0)
 
 
 def _looks_like_csv(text: Text) -> bool:
-    lines = [line[:1000] for line in sample_lines(text) if line.strip(",; ")]
+    lines = [line[:1000] for line in delimited.sample_lines(text) if line.strip(",; ")]
     if lines and _CSV_HEADER.fullmatch(lines[0]) and ", " not in lines[0]:
         return True
-    return mostly(_CSV_ROW.fullmatch, lines)
+    return structure.mostly(_CSV_ROW.fullmatch, lines)

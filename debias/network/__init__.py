@@ -1,1 +1,1 @@
-"""One member's network and loss, as pure functions of arrays."""
+"""The network and loss of one ensemble member, as pure functions of arrays."""

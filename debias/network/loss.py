@@ -1,9 +1,9 @@
-"""What the tagger is trained to do.
+"""The tagger's training loss.
 
-The loss of Fang & Cohn (2016) is the mean cross-entropy of `o` over gold words plus that of `õ`
-over projected words. The default recipe adds two terms that use the projected text but not its
-tags: a word that gold has should keep to its gold tags, and each LSTM should foresee the word that
-it reads next (Rei 2017).
+The loss of Fang & Cohn (2016) is the mean cross-entropy of the tag probabilities `o` over gold
+words, plus that of the biased probabilities `õ` over projected words. The default settings add two
+terms that use the projected text but not its tags: a word that occurs in the gold text should get
+one of the tags it has there, and each LSTM should predict the word that it reads next (Rei 2017).
 
 Axes: T position, B row, F kind of feature, G gold tag, P projected tag.
 """
@@ -24,21 +24,25 @@ _TINY = 1e-6
 
 
 class GoldTargets(NamedTuple):
-    """A label is a distribution scaled by its weight, so a word without one has zeros."""
+    """The targets for rows of gold text. Labels are one-hot, or all zeros for an untagged word."""
 
     labels: Array  # [T, B, G]
-    weight: Array  # []: of this term, where that of projected text has 1
+    weight: Array  # []: the weight of this loss term; that of projected text has weight 1
 
     def terms(self, model: BiasedTagger, weights: Tree, logits: Array) -> Iterator[Array]:
+        """Yields the loss terms of these rows, given their `logits` [T, B, G]."""
         yield _mean_cross_entropy(logits, self.labels) * self.weight
 
 
 class ProjectedTargets(NamedTuple):
+    """The targets for rows of projected text. A label is a distribution times its weight."""
+
     labels: Array  # [T, B, P]
     allowed: Array  # [T, B, G]: 1 for each tag that the word has in gold
     trust: Array  # [T, B]: how sure it is that the word has no other tag
 
     def terms(self, model: BiasedTagger, weights: Tree, logits: Array) -> Iterator[Array]:
+        """Yields the cross-entropy, and the penalty for tags that a word never has in gold text."""
         biased = projected_logits(weights, logits) if model.projected_tags else logits
         yield _mean_cross_entropy(biased, self.labels)
         if weight := model.config.lexicon_weight:
@@ -50,7 +54,7 @@ Targets = GoldTargets | ProjectedTargets
 
 
 class Batch(NamedTuple):
-    """The rows of each stream of text in turn, and each stream's targets for its own rows."""
+    """The rows of all streams of text side by side, and each stream's targets for its own rows."""
 
     features: Array  # [T, B, F]
     is_word: Array  # [T, B]
@@ -63,6 +67,7 @@ def _mean_cross_entropy(logits: Array, labels: Array) -> Array:
 
 
 def batch_loss(model: BiasedTagger, weights: Tree, batch: Batch, key: Array) -> Array:
+    """Returns one member's total loss on a batch. `key` drives dropout."""
     config = model.config
     logits = run_network(model, weights, batch.features, batch.is_word, key)
     ends = itertools.accumulate(targets.labels.shape[1] for targets in batch.targets[:-1])

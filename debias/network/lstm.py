@@ -19,6 +19,8 @@ from med_jax.core.arrays.operations import matrix_gradient, sigmoid
 
 
 class Gates(NamedTuple):
+    """An array for each of the LSTM's three gates, and one for its candidate cell value."""
+
     input: Array
     forget: Array
     output: Array
@@ -26,6 +28,8 @@ class Gates(NamedTuple):
 
 
 class _Trace(NamedTuple):
+    """What the backward pass needs from one step of the forward pass."""
+
     state: Array  # [B, H], before the step
     cell: Array  # [B, H], before the step
     gates: Gates  # [B, H], after their nonlinearities
@@ -33,7 +37,13 @@ class _Trace(NamedTuple):
 
 @functools.partial(jax.custom_vjp, nondiff_argnums=(2,))
 def lstm_sequence(recurrent: Gates, inputs: Gates, reverse: bool) -> Array:
-    """The states [T, B, H] after each of the input terms [T, B, H], starting from zeros."""
+    """Runs an LSTM from a zero state, and returns its state [T, B, H] after each step.
+
+    Args:
+        recurrent: the matrices `U` [H, H].
+        inputs: the input terms `W x` [T, B, H].
+        reverse: whether to run from the last step to the first.
+    """
     return _forward(recurrent, inputs, reverse)[0]
 
 

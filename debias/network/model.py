@@ -19,13 +19,23 @@ from med_jax.core.arrays.operations import SHUT, dropout, rows
 
 
 class Logits(NamedTuple):
-    tags: Array  # [T, B, G], of `o`
-    # [T, B, classes], of the word after and the word before; empty if they are not learned.
-    neighbours: tuple[Array, ...]
+    """The network's outputs.
+
+    Attributes:
+        tags: the logits of the tag probabilities `o`.
+        neighbours: those of the next and of the previous word's class; empty if they are not
+            learned.
+    """
+
+    tags: Array  # [T, B, G]
+    neighbours: tuple[Array, ...]  # each [T, B, classes]
 
 
 class BiasedTagger(nn.Module):
-    """A row of text can hold many sentences: a gap between two resets both LSTMs."""
+    """A BiLSTM tagger, which also holds the bias matrix A as the parameter "bias".
+
+    A row of text can hold many sentences: the gap between two resets both LSTMs.
+    """
 
     config: Config
     feature_count: int
@@ -50,7 +60,7 @@ class BiasedTagger(nn.Module):
             )
             terms = terms._replace(
                 input=jnp.where(is_word[..., None], terms.input, SHUT),
-                # The 1 starts the cell out remembering (Jozefowicz et al. 2015).
+                # The added 1 keeps the forget gate open at first (Jozefowicz et al. 2015).
                 forget=jnp.where(is_word[..., None], terms.forget + 1, SHUT),
             )
             initializer = nn.initializers.normal(0.5 * size**-0.5)
@@ -78,13 +88,13 @@ class BiasedTagger(nn.Module):
 def run_network(
     model: BiasedTagger, weights: Any, features: Any, is_word: Any, key: Array | None = None
 ) -> Logits:
-    """With a key, dropout is on."""
+    """Applies the network to a batch. Dropout is on if a `key` is given."""
     rngs = None if key is None else {"dropout": key}
     return cast(Logits, model.apply({"params": weights}, features, is_word, rngs=rngs))
 
 
 def projected_logits(weights: Any, logits: Array) -> Array:
-    """Logits [..., P] of `õ`. A acts on the probabilities `o`, not on their logits."""
+    """Returns the logits [..., P] of `õ`. A acts on the probabilities `o`, not on their logits."""
     return jax.nn.softmax(logits) @ weights["bias"]
 
 

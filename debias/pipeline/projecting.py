@@ -1,4 +1,4 @@
-"""From the files of a parallel text to a projection file."""
+"""Reads the files of a parallel text, projects its tags, and writes a projection file."""
 
 import dataclasses
 import logging
@@ -8,8 +8,7 @@ from debias.data.corpus import Corpus
 from debias.data.tokenizer import Tokenizer
 from debias.formats.base import FORMAT_NAMES, Guide
 from debias.formats.reading import CorpusOptions, load_corpus, read_both_sides
-from debias.projection import parallel_text
-from debias.projection.alignment import read_links
+from debias.projection import alignment, parallel_text
 from debias.saved_model import SavedModel
 from med_jax.core.io.paths import JSON_LINES, check_outputs, require_format
 from med_jax.core.settings import INPUT, OUTPUT, required, setting
@@ -19,6 +18,8 @@ logger = logging.getLogger(__name__)
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class ParallelOptions(CorpusOptions):
+    """The flags for the parallel text, which `debias project` and `debias run` share."""
+
     source: str = required(
         "The source side, raw or tagged; or `source ||| target` lines.", path=INPUT
     )
@@ -40,6 +41,8 @@ class ParallelOptions(CorpusOptions):
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class ProjectOptions(ParallelOptions):
+    """The flags of `debias project`."""
+
     output: str = required("The projection file to write.", path=OUTPUT)
     gold: tuple[str, ...] = setting(
         (), "Tagged target text, whose way of splitting words to follow.", path=INPUT
@@ -55,7 +58,7 @@ def project_files(options: ProjectOptions, origin: str = "") -> None:
     source, target = read_sides(options)
     links = None
     if options.links:
-        links = read_links(options.links, source.words, target.words, options.encoding)
+        links = alignment.read_links(options.links, source.words, target.words, options.encoding)
     tag = None
     if options.source_model:
         from debias.tagger import Tagger
@@ -72,6 +75,7 @@ def project_files(options: ProjectOptions, origin: str = "") -> None:
 
 
 def read_sides(options: ProjectOptions) -> tuple[Corpus, Corpus]:
+    """Reads the source and target texts, and checks that their sentences pair up."""
     raw_format = "tokenized" if options.links else "text"
     side = options.guide(raw_format=raw_format, has_word_lists=False)
 
@@ -87,10 +91,8 @@ def read_sides(options: ProjectOptions) -> tuple[Corpus, Corpus]:
     of_source = guide(options.source_format, source_tokenizer, needs_tags=not options.source_model)
     of_target = guide(options.target_format, target_tokenizer, needs_tags=False)
     if options.target:
-        source, target = (
-            load_corpus(options.source, of_source),
-            load_corpus(options.target, of_target),
-        )
+        source = load_corpus(options.source, of_source)
+        target = load_corpus(options.target, of_target)
     else:
         source, target = read_both_sides(options.source, of_source, of_target)
     parallel_text.check_in_step(source, target)

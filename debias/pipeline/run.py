@@ -1,4 +1,4 @@
-"""From raw files to a tagger, by steps whose results a work folder keeps."""
+"""`debias run`: all steps from raw files to a tagger, with each result kept in a work folder."""
 
 import dataclasses
 import json
@@ -12,10 +12,7 @@ from debias.formats.projection_file import Projection
 from debias.pipeline.projecting import ParallelOptions, ProjectOptions, project_files, read_sides
 from debias.pipeline.training import GoldOptions, TrainOptions, train_on_files
 from med_jax.core.errors import UserError
-from med_jax.core.io import files
-from med_jax.core.io.paths import STANDARD_STREAM
-from med_jax.core.io.row_files import is_workbook
-from med_jax.core.io.text import read_lines
+from med_jax.core.io import files, paths, row_files, text
 from med_jax.core.settings import INPUT, OUTPUT, Settings, required, setting
 from med_jax.core.storage import folder
 
@@ -28,6 +25,8 @@ Options = TypeVar("Options", bound=Settings)
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class RunOptions(GoldOptions, ParallelOptions):
+    """The flags of `debias run`."""
+
     source_gold: tuple[str, ...] = setting(
         (), "Tagged source text, to train a source model on.", path=INPUT
     )
@@ -39,6 +38,7 @@ class RunOptions(GoldOptions, ParallelOptions):
     )
 
     def for_step(self, kind: type[Options], **changes: Any) -> Options:
+        """Builds one step's options from the fields that it shares with these, and `changes`."""
         names = {field.name for field in dataclasses.fields(kind)}
         return kind(**{k: v for k, v in vars(self).items() if k in names} | changes)
 
@@ -48,23 +48,23 @@ def run(options: RunOptions, config: Config) -> None:
 
     Run the same command again to resume; finished steps are not repeated.
     """
-    if STANDARD_STREAM in (*vars(options).values(), *options.gold, *options.source_gold):
+    if paths.STANDARD_STREAM in (*vars(options).values(), *options.gold, *options.source_gold):
         raise UserError("A run reads its inputs more than once, so they must be files and not -.")
-    # Mistakes in these show now, not after minutes of work.
+    # Read these files now, so that a mistake in them shows before minutes of work.
     for path in filter(None, (*options.gold, options.dev)):
         options.read_tagged(path)
     for path in filter(None, (options.tag_map, options.projected_tag_map)):
         options.read_map(path)
     work = Path(options.work_dir)
     projected = make_projection(options, work / "source_model", _seed_of_steps(work, config.seed))
-    paths = {"projected": (str(projected),), "model_dir": str(work / "model")}
-    train_on_files(options.for_step(TrainOptions, **paths), config)
+    places = {"projected": (str(projected),), "model_dir": str(work / "model")}
+    train_on_files(options.for_step(TrainOptions, **places), config)
 
 
 def _seed_of_steps(work: Path, seed: int) -> int:
-    """The seed of the source model and the aligner.
+    """Returns the seed for the source model and the aligner, and marks a new work folder.
 
-    A work folder from the first release has no record of it, and used 0 whatever --seed was.
+    A work folder from the first release has no run.json, and used 0 whatever --seed was.
     """
     record = work / "run.json"
     if not record.exists():
@@ -76,6 +76,7 @@ def _seed_of_steps(work: Path, seed: int) -> int:
 
 
 def train_source_model(options: RunOptions, model_dir: Path, seed: int = 0) -> None:
+    """Trains a tagger for the source language on `options.source_gold`, with default settings."""
     assert options.source_gold
     source = TrainOptions(
         gold=options.source_gold,
@@ -87,7 +88,10 @@ def train_source_model(options: RunOptions, model_dir: Path, seed: int = 0) -> N
 
 
 def make_projection(options: RunOptions, source_model: Path, seed: int = 0) -> Path:
-    """Makes the projection unless it is there, after training any `source_model` that it needs."""
+    """Makes the projection file unless it exists, and returns its path.
+
+    With `options.source_gold`, it first trains a source tagger in the folder `source_model`.
+    """
     if options.source_gold and options.source_model:
         raise UserError("Give either --source_gold or --source_model.")
     path = Path(options.work_dir, _PROJECTION)
@@ -95,7 +99,7 @@ def make_projection(options: RunOptions, source_model: Path, seed: int = 0) -> P
     projecting = options.for_step(ProjectOptions, output=str(path), tag_column=column, seed=seed)
     if options.source_gold:
         if not path.exists():
-            read_sides(projecting)  # for its checks, before the training
+            read_sides(projecting)  # to find mistakes before the source model is trained
         train_source_model(options, source_model, seed)
         projecting = dataclasses.replace(projecting, source_model=str(source_model))
 
@@ -114,15 +118,17 @@ def make_projection(options: RunOptions, source_model: Path, seed: int = 0) -> P
 
 
 def _fingerprint(options: ProjectOptions) -> str:
-    def content(path: str) -> list[str]:
-        if is_workbook(path):
-            return [files.digest(path), options.sheet or ""]
-        return read_lines(path, options.encoding)
+    """Hashes the files and settings that a projection depends on, to check a resumed run."""
 
-    paths = (options.source, options.target, options.links)
-    contents = [content(path) if path else None for path in paths]
+    def content(path: str) -> list[str]:
+        if row_files.is_workbook(path):
+            return [files.digest(path), options.sheet or ""]
+        return text.read_lines(path, options.encoding)
+
+    inputs = (options.source, options.target, options.links)
+    contents = [content(path) if path else None for path in inputs]
     contents += [[" ".join(words) for words in options.read(path).words] for path in options.gold]
     if options.source_model:
-        contents.append(read_lines(Path(options.source_model, folder.DESCRIPTION)))
+        contents.append(text.read_lines(Path(options.source_model, folder.DESCRIPTION)))
     settings = [options.keep, options.source_format, options.target_format, options.tag_column]
     return folder.fingerprint([contents, *settings, *filter(None, [options.seed])])

@@ -25,6 +25,8 @@ _CHUNK_LINES = 100_000
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class TagOptions(ShardOptions, CorpusOptions):
+    """The flags of `debias tag`."""
+
     model_dir: str = required("A folder made by `debias train`.", path=INPUT)
     input: str = required("The text to tag, or - for standard input.", path=INPUT)
     output: str = setting(
@@ -51,10 +53,9 @@ def tag_file(options: TagOptions) -> None:
     require_format(options.output, reader.head.format.extensions)
 
     from debias.tagger import Tagger
-    from med_jax.core.runtime import devices
-    from med_jax.core.runtime.compilation_cache import enable_compilation_cache
+    from med_jax.core.runtime import compilation_cache, devices
 
-    enable_compilation_cache()
+    compilation_cache.enable_compilation_cache()
     tagger = Tagger.restore(folder, saved)
     logger.info("Tagging (%s; format %s).", devices.describe_devices(), reader.head.reading)
     with contextlib.ExitStack() as stack:
@@ -73,6 +74,8 @@ def tag_file(options: TagOptions) -> None:
 def _json_lines(
     sentences: Sequence[list[str]], probabilities: Sequence[np.ndarray], tags: Sequence[str]
 ) -> Iterator[str]:
+    """Yields a line of JSON for each sentence, with each word's likely tags, likeliest first."""
+
     def likely(row: list[float]) -> dict[str, float]:
         ranked = sorted(zip(row, tags, strict=True), reverse=True)
         return {tag: round(share, 4) for share, tag in ranked if share >= _LEAST_PROBABILITY}

@@ -1,4 +1,4 @@
-"""From the files of gold text and projections to a model folder."""
+"""Reads the files of gold text and projections, and trains a tagger in a model folder."""
 
 import dataclasses
 import logging
@@ -14,6 +14,8 @@ logger = logging.getLogger(__name__)
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class GoldOptions(CorpusOptions):
+    """The flags for the gold text and tag maps, which `debias train` and `debias run` share."""
+
     gold: tuple[str, ...] = required("Tagged text to learn from.", path=INPUT)
     dev: str | None = setting(
         None, "Tagged text to score during training; it changes nothing.", path=INPUT
@@ -28,6 +30,8 @@ class GoldOptions(CorpusOptions):
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class TrainOptions(ClusterOptions, GoldOptions):
+    """The flags of `debias train`, apart from those of `Config`."""
+
     projected: tuple[str, ...] = setting((), "A file made by `debias project`.", path=INPUT)
     model_dir: str = required("The folder to train in.", path=OUTPUT)
 
@@ -44,11 +48,10 @@ def train_on_files(options: TrainOptions, config: Config) -> None:
     projection = Projection.joined(parts) if parts else None
 
     from debias.training import task
-    from med_jax.core.runtime import hosts
-    from med_jax.core.runtime.compilation_cache import enable_compilation_cache
+    from med_jax.core.runtime import compilation_cache, hosts
 
     hosts.join(options)
-    enable_compilation_cache()
+    compilation_cache.enable_compilation_cache()
     task.train(
         gold,
         options.model_dir,

@@ -1,1 +1,1 @@
-"""Carrying tags from one side of parallel text to the other."""
+"""Projects tags from one side of a parallel text to the other."""

@@ -16,13 +16,16 @@ Links = list[tuple[int, int]]
 
 # Longer pairs are skipped: they are seldom one sentence, and cost the square of their length.
 MAX_ALIGNED_LENGTH = 200
-# With little text, a word's beginning is better evidence than the whole, rarer word.
+# Words are aligned by their first letters: in little text, whole words are too rare.
 _STEM_LETTERS = 5
 _LINK = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
 
 
 def align(sources: Sentences, targets: Sentences, seed: int = 0) -> list[Links]:
-    """The one-to-one links on which both directions agree. No side may be empty or too long."""
+    """Aligns each sentence pair in both directions, and returns the links on which both agree.
+
+    The links are one-to-one. No sentence may be empty or longer than `MAX_ALIGNED_LENGTH`.
+    """
     first, second = _stems(sources), _stems(targets)
     with ThreadPoolExecutor(2) as pool:
         forward, backward = pool.map(_align_one_way, (first, second), (second, first), (seed, seed))
@@ -33,7 +36,7 @@ def align(sources: Sentences, targets: Sentences, seed: int = 0) -> list[Links]:
 
 
 def _stems(sentences: Sentences) -> list[list[str]]:
-    """Each stem as a number, so that no word can be taken for one of the aligner's own symbols."""
+    """Replaces each word by its stem's number, so that none is read as a symbol of the aligner."""
     ids: dict[str, str] = {}
     stems = {
         word: ids.setdefault(fold(word)[:_STEM_LETTERS], str(len(ids)))
@@ -43,7 +46,7 @@ def _stems(sentences: Sentences) -> list[list[str]]:
 
 
 def _align_one_way(sources: Sentences, targets: Sentences, seed: int) -> list[list[int]]:
-    """For each target word, the position of its source word, or −1."""
+    """Returns, for each target word, the position of its source word, or −1 if it has none."""
     from thot.alignment import EflomalAlignmentModel
 
     model = EflomalAlignmentModel()
@@ -62,7 +65,7 @@ def _align_one_way(sources: Sentences, targets: Sentences, seed: int) -> list[li
 def read_links(
     path: PathLike, sources: Sentences, targets: Sentences, encoding: str
 ) -> list[Links]:
-    """Pharaoh format: a line for each pair, with `i-j` for source word i and target word j."""
+    """Reads links in Pharaoh format: a line per pair, with `i-j` for source i and target j."""
     lines = read_lines(path, encoding)
     if len(lines) != len(sources):
         raise UserError(
@@ -83,7 +86,4 @@ def read_links(
             )
         return int(match[1]), int(match[2])
 
-    return [
-        sorted({parse(number, text) for text in line.split()})
-        for number, line in enumerate(lines, 1)
-    ]
+    return [sorted({parse(n, text) for text in line.split()}) for n, line in enumerate(lines, 1)]

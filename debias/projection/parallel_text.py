@@ -1,4 +1,4 @@
-"""From parallel text to a projection: read both sides, tag the source, align, project."""
+"""Projects tags across a parallel text: tags the source, aligns the words, and copies the tags."""
 
 import collections
 import logging
@@ -18,7 +18,11 @@ _FEWEST_USEFUL_PAIRS = 20
 
 
 def check_in_step(source: Corpus, target: Corpus) -> list[Shift]:
-    """The stretches whose pairs are no translations. Refuses sides that have little else."""
+    """Checks that the sentences of two texts pair up, and returns the stretches that do not.
+
+    Raises:
+        UserError: if the numbers of sentences differ, or misaligned stretches leave too few pairs.
+    """
     if len(source.sentences) != len(target.sentences):
         raise UserError(
             f"{source.path} has {counted(len(source.sentences), 'sentence')} and {target.path} has "
@@ -39,12 +43,32 @@ def project(
     links: Sequence[Links] | None = None,
     seed: int = 0,
 ) -> Projection:
-    """Projects the source's tags onto the target's words.
+    """Projects the tags of a source text onto the words of its translation.
+
+    Pairs that are misaligned, empty, untagged or too long to align are skipped, with a warning.
 
     Args:
+        source: the text to take tags from.
+        target: its translation, sentence for sentence.
         tag: a tagger for the source's sentences, such as `Tagger.tag_batch`. Without one, the
             source must have tags.
-        links: word links for each pair. Without them, the pairs are aligned here.
+        links: each pair's word links, as (source position, target position). Without them, the
+            pairs are aligned here.
+        seed: the seed of the aligner.
+
+    Returns:
+        The target's sentences with projected tags, to pass to `train`.
+
+    Raises:
+        UserError: if the texts do not pair up, no pair is usable, or there are no source tags.
+
+    Example:
+        >>> from debias import Tagger, project, read_corpus
+        >>> source = read_corpus("launch/samples/parallel.es")
+        >>> target = read_corpus("launch/samples/parallel.en")
+        >>> projection = project(source, target, tag=Tagger.load("runs/tagger/model").tag_batch)
+        >>> projection.sentences[0].words
+        ['The', 'old', 'nurse', 'plays', 'slowly', '.']
     """
     shifts = check_in_step(source, target)
     if not tag and not source.tagset:
@@ -81,15 +105,14 @@ def project(
     if links is None:
         logger.info("Aligning %s.", counted(len(kept), "pair"))
     found = align(sources, targets, seed) if links is None else [links[n] for n in kept]
-    return Projection(
-        list(map(project_sentence, tags, targets, found)), sources=(source.path, target.path)
-    )
+    sentences = list(map(project_sentence, tags, targets, found))
+    return Projection(sentences, sources=(source.path, target.path))
 
 
 def project_sentence(
     source_tags: Sequence[str], words: Sequence[str], links: Links
 ) -> ProjectedSentence:
-    """A word linked to exactly one source word takes its tag; any other gets the soft label."""
+    """Gives each word that is linked to exactly one source word its tag, and any other None."""
     linked: list[list[str]] = [[] for _ in words]
     for source, target in links:
         linked[target].append(source_tags[source])
@@ -103,10 +126,7 @@ def project_sentence(
 
 
 def _describe_shift(shift: Shift, source: Corpus, target: Corpus) -> str:
-    start, end = (
-        [*target.sentences[index].lines, index + 1][0]
-        for index in (shift.pairs[0], shift.pairs[-1])
-    )
+    start, end = ([*target.sentences[n].lines, n + 1][0] for n in (shift.pairs[0], shift.pairs[-1]))
     where = "nowhere near"
     if shift.offset:
         direction = "down" if shift.offset > 0 else "up"
@@ -118,6 +138,7 @@ def _describe_shift(shift: Shift, source: Corpus, target: Corpus) -> str:
 
 
 def describe_coverage(projection: Projection) -> str:
+    """Describes a projection's size, and the share of its words that got a tag, for the log."""
     words = sum(len(sentence.tags) for sentence in projection.sentences)
     soft = sum(sentence.tags.count(None) for sentence in projection.sentences)
     return (

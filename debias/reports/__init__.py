@@ -1,1 +1,1 @@
-"""What is shown about a text or a model."""
+"""Reports on a text or a model: checks, the bias matrix and the web page."""

@@ -1,4 +1,4 @@
-"""What is in a text, and what in it is likely a mistake."""
+"""Counts what is in a text, and finds its likely mistakes, for `debias check`."""
 
 import collections
 import itertools
@@ -11,14 +11,17 @@ from debias.data.tokenizer import standardize
 from med_jax.core.reports.findings import ERROR, Finding, Findings, Record, Report
 from med_jax.core.reports.spool import spool
 
-# Shorter sentences recur by chance.
-_LEAST_TELLING_LENGTH = 3
+# Shorter sentences recur by chance, so conflicts between their tags are not reported.
+_FEWEST_WORDS = 3
 
 
 def check_text(
     head: Corpus, chunks: Iterable[Corpus] | None = None, dev: Corpus | None = None
 ) -> Report:
-    """Checks a text, or all the `chunks` of a text that starts with `head`."""
+    """Reports on the text `head` or, if given, on all the `chunks` of a text that starts with it.
+
+    Sentences that are also in `dev` are reported too.
+    """
     findings, counts, lengths = Findings(), collections.Counter[str](), collections.Counter[int]()
     with spool() as sentences:
         for chunk in [head] if chunks is None else chunks:
@@ -37,9 +40,7 @@ def check_text(
         elif counts:
             _note_odd_tags(sentences, counts, capitals, bool(untagged), findings)
             findings.note_conflicts(
-                lambda: _records(
-                    (s for s in sentences if len(s.words) >= _LEAST_TELLING_LENGTH), capitals
-                ),
+                lambda: _records((s for s in sentences if len(s.words) >= _FEWEST_WORDS), capitals),
                 lambda words, _: f"{' '.join(words)[:60]!r} is tagged in different ways",
             )
         else:
@@ -60,14 +61,11 @@ def check_text(
 
 
 def _records(sentences: Iterable[Sentence], capitals: dict[str, str]) -> Iterator[Record]:
+    """Yields each sentence that has words as a record, to find conflicts and overlap."""
     for sentence in filter(lambda sentence: sentence.words, sentences):
         words = tuple(word if word.isascii() else standardize(word) for word in sentence.words)
-        yield (
-            sentence.lines[0],
-            words,
-            tuple(map(capitals.get, sentence.tags, sentence.tags)),
-            words,
-        )
+        tags = tuple(map(capitals.get, sentence.tags, sentence.tags))
+        yield sentence.lines[0], words, tags, words
 
 
 def _note_odd_tags(
@@ -77,6 +75,7 @@ def _note_odd_tags(
     has_untagged: bool,
     findings: Findings,
 ) -> None:
+    """Adds findings for suspicious tags, such as missing ones or those in another case."""
     usual: dict[str, str] = {}
     remarks = {
         tag: ("tags in another case", f"{tag} is read as another tag than {usual[tag.casefold()]}")
@@ -90,9 +89,8 @@ def _note_odd_tags(
         spellings = tags | {tag for tag, name in capitals.items() if name in tags}
         for sentence in sentences:
             if not spellings.isdisjoint(sentence.tags):
-                pairs = zip(sentence.lines, sentence.tags, strict=True)
-                yield from (
-                    (line, capitals.get(tag, tag)) for line, tag in pairs if tag in spellings
-                )
+                for line, tag in zip(sentence.lines, sentence.tags, strict=True):
+                    if tag in spellings:
+                        yield line, capitals.get(tag, tag)
 
     findings.note_labels("tags", counts, remarks, occurrences)

@@ -19,7 +19,9 @@ from med_jax.core.reports.pages import Content, HeatMap, Listing, Section, write
 _CONTEXT_WORDS, _MOST_TAGS_DRAWN = 4, 80
 
 
-class _Trial(NamedTuple):
+class _TaggedWord(NamedTuple):
+    """A word in its sentence, with its predicted tag, that tag's probability, and its gold tag."""
+
     probability: float
     words: Sequence[str]
     place: int
@@ -32,20 +34,18 @@ class _Trial(NamedTuple):
 
     @property
     def question(self) -> list[Content]:
+        """The word in bold, with some words on either side."""
         before = " ".join(self.words[max(0, self.place - _CONTEXT_WORDS) : self.place])
         after = " ".join(self.words[self.place + 1 :][:_CONTEXT_WORDS])
         return [Markup("{} <strong>{}</strong> {}").format(before, self.words[self.place], after)]
 
 
 def write_report(tagger: Tagger, model_dir: Path, gold: Corpus | None, output: PathLike) -> None:
+    """Writes the web page. The sections on errors are included only if `gold` is given."""
     config = tagger.saved.config
     summary = f"{counted(config.ensemble_size, 'member')}, trained with --method={config.method}."
-    write_page(
-        output,
-        f"The tagger {model_dir.resolve().name}",
-        summary,
-        _sections(tagger, model_dir, gold),
-    )
+    title = f"The tagger {model_dir.resolve().name}"
+    write_page(output, title, summary, _sections(tagger, model_dir, gold))
 
 
 def _sections(tagger: Tagger, model_dir: Path, gold: Corpus | None) -> Iterator[Section]:
@@ -55,7 +55,7 @@ def _sections(tagger: Tagger, model_dir: Path, gold: Corpus | None) -> Iterator[
         shares = tagger.probabilities(gold.words)
         tags = [[tagger.tags[best] for best in rows.argmax(axis=1)] for rows in shares]
         trials = [
-            _Trial(chance, sentence.words, place, given[place], sentence.tags[place])
+            _TaggedWord(chance, sentence.words, place, given[place], sentence.tags[place])
             for sentence, given, rows in zip(gold.sentences, tags, shares, strict=True)
             for place, chance in enumerate(rows.max(axis=1).tolist())
             if sentence.tags[place] != UNLABELLED
@@ -97,20 +97,16 @@ def _confusions(scores: Evaluation) -> Section:
 
 def _bias(tagger: Tagger) -> Section:
     matrix, drawn = tagger.bias_matrix(), slice(_MOST_TAGS_DRAWN)
+    note, shares = _cut_note(max(matrix.values.shape)), matrix.probabilities()[drawn, drawn]
+    rows, columns = matrix.gold_tags[drawn], matrix.projected_tags[drawn]
     return Section(
         "The bias matrix A",
         "For words with a row's gold tag, the percentage that the model expects to be projected "
         "as each column's.",
-        heat_maps=[
-            HeatMap(
-                _cut_note(max(matrix.values.shape)),
-                *(matrix.gold_tags[drawn], matrix.projected_tags[drawn]),
-                matrix.probabilities()[drawn, drawn],
-                numbered=True,
-            )
-        ],
+        heat_maps=[HeatMap(note, rows, columns, shares, numbered=True)],
     )
 
 
 def _cut_note(tag_count: int) -> str:
+    """Returns a caption for a heat map that leaves out some tags, and otherwise ""."""
     return f"{_MOST_TAGS_DRAWN} of {tag_count} tags" if tag_count > _MOST_TAGS_DRAWN else ""

@@ -1,1 +1,1 @@
-"""Training a tagger: its streams of text, and their batches."""
+"""Trains a tagger: its streams of text, their batches, and the task for the training loop."""

@@ -1,6 +1,7 @@
-"""The tagger's training batches: windows from anywhere on the rings of gold and projected text.
+"""The tagger's training batches: windows of fixed length from the gold and projected streams.
 
-So a batch has no padding, however long the sentences are.
+A window starts anywhere and wraps around at the end of its stream, so a batch needs no padding,
+however long the sentences are.
 
 Axes: T position, B row, F kind of feature.
 """
@@ -19,14 +20,14 @@ from med_jax.core.training.feed import Draw, Feed
 
 
 class _Choices(NamedTuple):
-    """Each stream's rows in turn. A stage on gold alone leaves the last rows unused."""
+    """The random choices for one batch. In a stage on gold alone, the last rows are padding."""
 
-    starts: Any  # [B]: each window's place on its ring
+    starts: Any  # [B]: where each window starts in its stream
     hidden: Any  # [T, B, F]: the features that are read as unknown
 
 
 class WindowFeed(Feed):
-    """A batch's shape is its number of rows from each stream."""
+    """Draws and assembles batches of windows. A batch's shape is its row count for each stream."""
 
     row_axis = 1
 
@@ -40,6 +41,7 @@ class WindowFeed(Feed):
         self.shapes = [rows, gold_rows] if config.gold_stage and not is_alone else [rows]
 
     def draw(self, member: int, step: int) -> Draw:
+        """Draws the windows and word dropout, which depend only on the seed, member and step."""
         config = self._config
         assert config.steps is not None
         rng = np.random.default_rng([config.seed, member, step])
@@ -48,13 +50,12 @@ class WindowFeed(Feed):
         starts = np.concatenate([rng.integers(size, size=rows) for size, rows in streams if rows])
         hidden = self._features.to_hide((config.window, len(starts)), config.word_dropout, rng)
         if spare := sum(self.shapes[0]) - len(starts):
-            starts, hidden = (
-                np.pad(starts, (0, spare)),
-                np.pad(hidden, [(0, 0), (0, spare), (0, 0)]),
-            )
+            starts = np.pad(starts, (0, spare))
+            hidden = np.pad(hidden, [(0, 0), (0, spare), (0, 0)])
         return Draw(shape, _Choices(starts, hidden))
 
     def assemble(self, tables: Tables, choices: _Choices, shape: tuple[int, ...]) -> Batch:
+        """Looks up the features and targets of the chosen windows."""
         windows = choices.starts[None, :] + np.arange(self._config.window)[:, None]
         tokens, done, parts, targets = sum(itertools.compress(self._sizes, shape)), 0, [], []
         for stream, size, rows in zip(tables.streams, self._sizes, shape, strict=True):
@@ -62,9 +63,7 @@ class WindowFeed(Feed):
                 places, done = windows[:, done : done + rows] % size, done + rows
                 parts.append(stream.words[places])
                 targets.append(stream.targets(places, tables.lexicon, self._config, tokens - size))
-        words, unknown = (
-            jnp.hstack(parts),
-            np.arange(self._features.kinds, dtype=np.int32)[None, None],
-        )
+        words = jnp.hstack(parts)
+        unknown = np.arange(self._features.kinds, dtype=np.int32)[None, None]
         features = jnp.where(choices.hidden[:, :done], unknown, tables.features[words])
         return Batch(features, words != GAP, tables.classes[words], targets)

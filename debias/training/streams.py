@@ -1,6 +1,7 @@
-"""The streams of text that a tagger trains on. Each is a ring of word ids with its own labels.
+"""The streams of text that a tagger trains on: gold and projected, each with its own labels.
 
-A stream is a tuple of arrays, with a gap after each sentence, so that it can be put on a device.
+A stream is all its sentences as one array of word ids, with a gap after each. It is a tuple of
+arrays, so that it can be put on a device.
 
 Axes: T position, B row, G gold tag, P projected tag.
 """
@@ -21,18 +22,20 @@ from debias.network.loss import GoldTargets, ProjectedTargets
 from med_jax.core.arrays.vocabulary import Vocabulary
 
 NO_TAG = -1
-# For a word that gold knows well, a projected tag loses this share of its weight.
+# A projected tag loses up to this share of its weight if the word is common in the gold text.
 _LEXICON_PRIORITY = 0.8
 
 
 class Lexicon(NamedTuple):
-    """The tags that gold text gives each word."""
+    """How often each word has each tag in the gold text."""
 
     entry_of: Any  # [words]: one entry for all spellings of a word, capitalised or not
     counts: Any  # [entries, G]
 
 
 class GoldStream(NamedTuple):
+    """The gold text, as word ids and tag ids. A gap or an untagged word has `NO_TAG`."""
+
     words: Any  # [tokens]
     tags: Any  # [tokens]
 
@@ -42,25 +45,32 @@ class GoldStream(NamedTuple):
 
     @property
     def content(self) -> tuple[np.ndarray, ...]:
-        """The arrays by which a resumed run knows that it has the same data."""
+        """The arrays to fingerprint, so that a resumed run can check that it has the same data."""
         return self.words, self.tags
 
     def rows(self, config: Config, *, is_alone: bool) -> int:
-        """How many rows of a batch are from this stream."""
+        """Returns how many rows of a batch come from this stream."""
         return config.batch_size if is_alone else config.gold_batch_size
 
     def targets(
         self, places: Array, lexicon: Lexicon, config: Config, other_tokens: int
     ) -> GoldTargets:
-        """The targets at `places` [T, B]. The batch's other streams have `other_tokens` in all."""
+        """Returns the targets at `places` [T, B].
+
+        `other_tokens` is the total length of the other streams that the batch draws from.
+        """
         is_pooled = config.method == "union" and config.pooled_union and other_tokens
         weight = len(self.words) / other_tokens if is_pooled else 1
-        return GoldTargets(
-            jax.nn.one_hot(self.tags[places], lexicon.counts.shape[1]), jnp.float32(weight)
-        )
+        labels = jax.nn.one_hot(self.tags[places], lexicon.counts.shape[1])
+        return GoldTargets(labels, jnp.float32(weight))
 
 
 class ProjectedStream(NamedTuple):
+    """The projected text, with the same methods as `GoldStream`.
+
+    A sentence's soft label is the tag frequencies of its source sentence.
+    """
+
     words: Any  # [tokens]
     tags: Any  # [tokens]
     sentence_of: Any  # [tokens]
@@ -93,9 +103,8 @@ class ProjectedStream(NamedTuple):
         labels = jax.nn.one_hot(tags, self.soft_labels.shape[1])
         if config.soft_labels:
             unaligned = (tags == NO_TAG) & (words != GAP)
-            labels = jnp.where(
-                unaligned[..., None], self.soft_labels[self.sentence_of[places]], labels
-            )
+            soft = self.soft_labels[self.sentence_of[places]]
+            labels = jnp.where(unaligned[..., None], soft, labels)
         in_gold = lexicon.counts[lexicon.entry_of[words]]
         trust = 1 - 1 / (in_gold.sum(axis=-1) + 1)
         if config.lexicon_weight:
@@ -109,5 +118,6 @@ Stream = GoldStream | ProjectedStream
 def _encode(
     sentences: Sequence[Sentence | ProjectedSentence], tagset: Sequence[str], word_ids: WordIds
 ) -> tuple[np.ndarray, np.ndarray]:
+    """Returns the word ids and tag ids of the sentences, adding new words to `word_ids`."""
     tags = Vocabulary[str | None](tagset).encode(with_gaps(s.tags for s in sentences), NO_TAG)
     return word_ids.extend(with_gaps(s.words for s in sentences)), tags

@@ -1,4 +1,4 @@
-"""Training the tagger: the tagsets that each method uses, handed to the shared loop."""
+"""Trains the tagger: prepares the data and tagsets, and hands them to the shared training loop."""
 
 import dataclasses
 import functools
@@ -25,8 +25,7 @@ from med_jax.core.io.paths import PathLike, local_path
 from med_jax.core.runtime import devices, hosts
 from med_jax.core.runtime.member_axis import Tree
 from med_jax.core.storage import folder
-from med_jax.core.training import loop
-from med_jax.core.training.members import Task
+from med_jax.core.training import loop, members
 from med_jax.core.values import describe
 
 logger = logging.getLogger(__name__)
@@ -43,15 +42,33 @@ def train(
     projected_tag_map: TagMap | None = None,
     show_progress: bool = True,
 ) -> Tagger:
-    """Trains an ensemble in `model_dir`, or resumes it there, and returns it.
+    """Trains a tagger in a folder, or resumes training it there.
 
     Args:
         gold: a tagged text from `read_corpus`, or a list of them.
-        projection: without one, the tagger learns from `gold` alone.
-        dev: scored as training goes on, and at its end. It has no effect on the model.
-        tag_map: turns gold tags into the tags that the model gives.
-        projected_tag_map: where the mapped gold tags are learned, this defaults to `tag_map` if
-            that covers the projected tags.
+        model_dir: the folder to save the model in.
+        config: the settings of the network and its training.
+        projection: text with projected tags. Without it, the tagger learns from `gold` alone.
+        dev: a tagged text to score during and after training. It has no effect on the model.
+        tag_map: maps the gold tags to those that the model should output.
+        projected_tag_map: maps the projected tags. If the model learns the mapped gold tags, this
+            defaults to `tag_map`, provided that covers the projected tags.
+        show_progress: whether to show the progress of training.
+
+    Returns:
+        The trained tagger.
+
+    Raises:
+        UserError: if a text has no tags, `config.method` does not suit the data, or the folder
+            holds a run with other data or settings.
+
+    Example:
+        >>> from debias import Config, read_corpus, train
+        >>> gold = read_corpus("launch/samples/spanish-gold.txt")
+        >>> config = Config(steps=20, ensemble_size=1)
+        >>> tagger = train(gold, "runs/quick-tagger", config, show_progress=False)
+        >>> set(tagger.tags) == gold.tagset
+        True
     """
     devices.claim_process()
     corpora: list[Any] = list(gold) if isinstance(gold, list | tuple) else [gold]
@@ -81,11 +98,11 @@ def prepare(
     tag_map: TagMap | None = None,
     projected_tag_map: TagMap | None = None,
 ) -> tuple[SavedModel, TrainingSet]:
+    """Applies the tag maps, chooses the tagsets for `config.method`, and encodes the data."""
     gold.require_tags()
     if not projection and config.method in ("projected", "union"):
-        raise UserError(
-            f"{option('method', config.method)} needs {option('projected', python='projection')}."
-        )
+        needed = option("projected", python="projection")
+        raise UserError(f"{option('method', config.method)} needs {needed}.")
     if not projection or config.method == "annotated":
         config, projection = dataclasses.replace(config, method="annotated"), Projection([])
     tokenizer = gold.tokenizer()
@@ -130,6 +147,7 @@ def prepare(
 
 
 def _check_shared(gold: set[str], projected: set[str], method: str) -> None:
+    """Refuses different tagsets, for a method that treats projected tags as gold ones."""
     if not one_tagset(gold, projected):
         raise UserError(
             f"{option('method', method)} needs one tagset, and the projection lacks the gold tags "
@@ -138,7 +156,8 @@ def _check_shared(gold: set[str], projected: set[str], method: str) -> None:
         )
 
 
-def build_task(saved: SavedModel, data: TrainingSet, dev: Corpus | None = None) -> Task:
+def build_task(saved: SavedModel, data: TrainingSet, dev: Corpus | None = None) -> members.Task:
+    """Returns what the training loop needs: the initializer, loss, batches and evaluation."""
     model = build_model(saved)
 
     def initialize(key: jax.Array) -> Tree:
@@ -149,7 +168,7 @@ def build_task(saved: SavedModel, data: TrainingSet, dev: Corpus | None = None) 
         assert dev is not None
         return {"dev_accuracy": Tagger(saved, weights).score(dev).accuracy or 0.0}
 
-    return Task(
+    return members.Task(
         settings=saved.config,
         initialize=initialize,
         loss=functools.partial(batch_loss, model),

@@ -1,4 +1,4 @@
-"""Gold and projected text as arrays."""
+"""Encodes gold and projected text as the arrays that training reads."""
 
 import hashlib
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ from debias.features.word_ids import GAP, WordIds
 from debias.training.streams import NO_TAG, GoldStream, Lexicon, ProjectedStream, Stream
 from med_jax.core.storage import folder
 
-_UNSEEN_CONFUSION = 0.05
+_UNSEEN_CONFUSION = 0.05  # added to every count, to keep its logarithm finite
 
 
 class Tables(NamedTuple):
@@ -29,6 +29,14 @@ class Tables(NamedTuple):
 
 
 class TrainingSet:
+    """The encoded training data.
+
+    Attributes:
+        config: the settings, with the number of steps filled in.
+        features: the vocabulary of word features, built from this data.
+        tables: the arrays that batches are made from.
+    """
+
     def __init__(
         self,
         gold: Sequence[Sentence],
@@ -60,14 +68,19 @@ class TrainingSet:
         self.tables = Tables([gold_stream, self._projected], feature_ids, classes, lexicon)
 
     def fingerprint(self) -> str:
+        """Hashes the data, so that a resumed run can check that it is the same."""
         arrays = [array for stream in self.tables.streams for array in stream.content]
         digests = [hashlib.sha256(array.tobytes()).hexdigest() for array in arrays]
         return folder.fingerprint([self._words, self._tags, self._projected_tags, digests])
 
     def initial_bias(self) -> np.ndarray:
-        """A [gold tags, projected tags] to start from."""
+        """Returns the initial bias matrix A [gold tags, projected tags].
+
+        It is the identity or, by default, centred log counts of the tags that are projected onto
+        the words of the gold text.
+        """
         same_name = np.equal.outer(np.array(self._tags), np.array(self._projected_tags))
-        # Between two tagsets there is no identity, and from zeros A pairs the tags off by chance.
+        # Different tagsets always get the estimate: started at zero, A would pair tags at random.
         if self.config.bias_start == "identity" and one_tagset(self._tags, self._projected_tags):
             return same_name.astype(np.float32)
         lexicon = self.tables.lexicon
@@ -78,7 +91,7 @@ class TrainingSet:
 
 
 def _tally(entry_of: np.ndarray, stream: Stream, tag_count: int) -> np.ndarray:
-    """[lexicon entries, tags]: how often each has each."""
+    """Counts how often each lexicon entry has each tag in a stream: [entries, tags]."""
     table = np.zeros((entry_of.max() + 1, tag_count), np.float32)
     tagged = stream.tags != NO_TAG
     np.add.at(table, (entry_of[stream.words[tagged]], stream.tags[tagged]), 1)
