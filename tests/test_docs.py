@@ -43,6 +43,9 @@ def test_the_examples_run_in_the_order_of_reading(tmp_path, monkeypatch):
         assert not failed
         examples += tried
     assert examples > 15
+    for item in [getattr(tool, name) for tool in (med_jax, debias) for name in tool.__all__]:
+        for test in doctest.DocTestFinder().find(item, globs={}) if callable(item) else ():
+            assert not doctest.DocTestRunner().run(test).failed, test.name
     assert "El|DET perro|NOUN duerme|VERB" in outputs
     assert openpyxl.load_workbook("runs/forms.xlsx").active["B2"].value == "bailamos"
     assert Path("runs/joined.tsv").read_bytes() == Path("runs/guesses.tsv").read_bytes()

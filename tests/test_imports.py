@@ -92,6 +92,17 @@ def test_public_names_are_listed_and_their_signatures_use_only_public_types(pack
     assert used - set(package.__all__) == set()
 
 
+@pytest.mark.parametrize("package", [med_jax, debias, poet])
+def test_public_functions_have_their_arguments_and_an_example(package):
+    def lacks(function):
+        takes = inspect.signature(function).parameters.keys() - {"self"}
+        gives = typing.get_type_hints(function)["return"] is not type(None)
+        needed = [">>>", *["Args:"] * bool(takes), *["Returns:"] * gives]
+        return [part for part in needed if part not in (function.__doc__ or "")]
+
+    assert {f.__qualname__: lacks(f) for f in public_functions(package) if lacks(f)} == {}
+
+
 def test_poet_imports_only_numpy_and_the_standard_library():
     packages = {name.partition(".")[0] for name in imports_of("poet")}
     assert packages - sys.stdlib_module_names == {"numpy", "poet"}

@@ -6,7 +6,8 @@ from debias.cli import bias, check, evaluate, report
 from debias.config import PRESETS
 from debias.formats import download
 from debias.pipeline import projecting, run, tagging, training
-from med_jax.core.cli.commands import Command, run_program
+from med_jax.core.cli.commands import run_program
+from med_jax.core.cli.flags import Command
 from med_jax.core.storage.downloads import DownloadOptions
 
 COMMANDS = {

@@ -14,7 +14,8 @@ from med_jax.cli import (
     train,
 )
 from med_jax.config import PRESETS
-from med_jax.core.cli.commands import Command, run_program
+from med_jax.core.cli.commands import run_program
+from med_jax.core.cli.flags import Command
 from med_jax.core.storage.downloads import DownloadOptions
 from med_jax.formats.public_data import download
 from med_jax.training.languages import LanguagesOptions

@@ -111,7 +111,7 @@ class Calibration:
             return cls()
         with folder.reading(path):
             content = json.loads(path.read_bytes())
-            estimate = Estimate(**content["estimate"])
+            estimate = content["estimate"] and Estimate(**content["estimate"])
             return cls(float(content["slope"]), float(content["intercept"]), estimate)
 
     def with_more_data(self, growth: float) -> Self:
@@ -135,7 +135,7 @@ class Calibration:
         return type(self)(self.slope, self.intercept + math.log(growth), estimate)
 
     def write(self, model_dir: Path) -> None:
-        """Writes `calibration.json`. Only a calibration with an estimate can be read back.
+        """Writes `calibration.json`.
 
         Args:
             model_dir: the model's folder, which must exist.

@@ -97,7 +97,7 @@ def test_training_a_finished_model_again_changes_nothing_and_needs_no_lock(data,
 
 def test_other_data_or_settings_never_touch_a_model(data, finished, tmp_path):
     before = contents(finished)
-    with pytest.raises(UserError, match="--seed was 0, now 1"):
+    with pytest.raises(UserError, match="`seed` was 0, now 1"):
         train(data, finished, dataclasses.replace(SMALL, seed=1))
     with pytest.raises(UserError, match="other data"):
         train(write_rows(tmp_path / "other.tsv", toy_rows(25)[:-1]), finished, SMALL)
