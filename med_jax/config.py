@@ -1,4 +1,4 @@
-"""MED's settings and presets."""
+"""The settings and presets of the inflection model (MED, the morphological encoder-decoder)."""
 
 import dataclasses
 import numbers
@@ -7,21 +7,30 @@ from typing import Self
 from med_jax.core.errors import UserError
 from med_jax.core.settings import TrainingSettings, setting, with_default
 
-# What suits 100 examples, and the power of the data's size with which it changes.
+# Each default is (its value for up to 100 examples, the exponent by which it scales with more).
 _STEPS = 400, 0.58
 _DROPOUT = 0.3, -0.15
 _STEM_NOISE = 0.2, -0.3
-# Learning rate × weight decay × steps: how often over the run the weights are forgotten.
-_FORGETTING = 4
+# The default weight decay makes learning rate × weight decay × steps equal to this.
+_TOTAL_DECAY = 4
 _SHARE_BEFORE_RESTART = 0.75
 _FORMS_PER_RUN = 20_000
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Config(TrainingSettings):
-    """A recipe: the network, its training and its decoding. It is saved with the model.
+    """The settings of the network, its training and its decoding. They are saved with the model.
 
-    `Config()` is the default preset.
+    `Config()` is the default preset. Each field is also a flag, which `med-jax train --help`
+    explains.
+
+    Raises:
+        UserError: if a value has the wrong type or is out of range.
+
+    Example:
+        >>> from med_jax import Config
+        >>> Config(ensemble_size=2).output_symbols
+        'edits'
     """
 
     ensemble_size: int = with_default("ensemble_size", 6)
@@ -68,14 +77,27 @@ class Config(TrainingSettings):
     )
 
     def sized_for(self, example_count: int) -> Self:
-        """This recipe with a definite value for all that depends on the size of the data."""
+        """Fills in the settings whose defaults depend on the amount of training data.
+
+        Args:
+            example_count: the number of training examples.
+
+        Returns:
+            A copy in which `steps`, `weight_decay`, `dropout` and `stem_noise` are all set.
+
+        Example:
+            >>> from med_jax import Config
+            >>> config = Config().sized_for(100)
+            >>> config.steps, config.dropout
+            (400, 0.3)
+        """
 
         def scaled(given: float | None, at_hundred: float, power: float) -> float:
             size = max(1, example_count / 100)
             return round(at_hundred * size**power, 3) if given is None else given
 
         steps = self.steps or 100 * round(scaled(None, *_STEPS) / 100)
-        decay = round(_FORGETTING / max(_FORGETTING, self.learning_rate * steps), 4)
+        decay = round(_TOTAL_DECAY / max(_TOTAL_DECAY, self.learning_rate * steps), 4)
         return dataclasses.replace(
             self,
             steps=steps,
@@ -86,18 +108,25 @@ class Config(TrainingSettings):
 
     @property
     def restart_step(self) -> int | None:
-        """Words that were held back join the others at this step."""
+        """The step at which held-out words join training and the schedule restarts, if any."""
         return int(_SHARE_BEFORE_RESTART * self.steps) if self.hold_out and self.steps else None
 
 
 @dataclasses.dataclass(frozen=True)
 class Search:
-    """What is asked of a trained model. None leaves a size to the model or the device."""
+    """The options of one prediction request.
+
+    Attributes:
+        count: how many answers to return for each query.
+        beam_size: the beam size of each member; None means the model's own.
+        batch_size: how many words to decode at once; None means a size that suits the device.
+        with_probabilities: if false, scores that are not needed to choose the answer are skipped.
+    """
 
     count: int = 1
     beam_size: int | None = None
     batch_size: int | None = None
-    with_probabilities: bool = True  # if not, scores that the choice does not need are left out
+    with_probabilities: bool = True
 
     def __post_init__(self) -> None:
         sizes = [self.count, *(n for n in (self.beam_size, self.batch_size) if n is not None)]
@@ -106,7 +135,7 @@ class Search:
 
     @property
     def words_per_run(self) -> int:
-        """Words are sorted by length within runs of this many, which bounds the memory in use."""
+        """How many words are read and sorted by length at a time, which bounds the memory used."""
         return max(1, _FORMS_PER_RUN // max(self.count, self.beam_size or 1))
 
 

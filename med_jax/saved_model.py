@@ -28,7 +28,9 @@ class SavedModel:
     """Everything saved with a model except its weights: settings, vocabulary and training rows.
 
     Attributes:
-        layout: the columns of the training table, which outputs follow where their input has none.
+        scheme: the settings and the vocabulary.
+        layout: the columns of the training table. Outputs use them if their input has no layout.
+        examples: the training rows.
     """
 
     scheme: Scheme
@@ -37,7 +39,22 @@ class SavedModel:
 
     @classmethod
     def of(cls, examples: Sequence[Example], layout: Layout, config: Config) -> Self:
-        """What a model that is trained on these examples will store."""
+        """Builds the vocabulary and final settings of a model that is about to be trained.
+
+        Args:
+            examples: the training rows.
+            layout: the columns of the training table.
+            config: the settings. Those that depend on the amount of data are filled in.
+
+        Returns:
+            What will be saved with the model.
+
+        Example:
+            >>> from med_jax import Config, SavedModel, read_table
+            >>> table = read_table("launch/samples/spanish-train.tsv")
+            >>> SavedModel.of(table.examples()[:100], table.layout, Config()).config.steps
+            400
+        """
         pairs, _ = with_reversed_pairs(examples, config.reversed_pairs)
         spelling, config = Spelling.of(pairs), config.sized_for(len(examples))
         shared = config, Tagset.of(pairs), spelling, Letters.of(pairs, spelling)
@@ -45,6 +62,23 @@ class SavedModel:
 
     @classmethod
     def read(cls, model_dir: Path) -> Self:
+        """Reads a model folder, without loading the weights.
+
+        Args:
+            model_dir: a folder made by `train`.
+
+        Returns:
+            The model's settings, vocabulary and training rows.
+
+        Raises:
+            UserError: if the folder is not an inflection model, or is damaged.
+
+        Example:
+            >>> from pathlib import Path
+            >>> from med_jax import SavedModel
+            >>> SavedModel.read(Path("runs/spanish")).config.output_symbols
+            'edits'
+        """
         stored = folder.read_description(model_dir, KIND)
         with folder.reading(path := model_dir / _EXAMPLES):
             rows = json.loads(path.read_bytes())
@@ -53,9 +87,8 @@ class SavedModel:
             examples = [Example(Query(*query), form) for query, form in rows]
         with folder.reading(model_dir / folder.DESCRIPTION):
             config, symbols = Config.from_stored(stored.settings), dict(stored.tables["symbols"])
-            sources, targets = (
-                tuple(map(tuple, symbols.pop(f"{s}_tags"))) for s in ("source", "target")
-            )
+            sources = tuple(map(tuple, symbols.pop("source_tags")))
+            targets = tuple(map(tuple, symbols.pop("target_tags")))
             tagset = Tagset(sources, targets, symbols.pop("order_matters"))
             shared = config, tagset, Spelling(**symbols.pop("spelling")), Letters(**symbols)
             scheme = SCHEMES[config.output_symbols].from_json(stored.tables, *shared)
@@ -74,7 +107,22 @@ class SavedModel:
         return self.scheme.spelling
 
     def split_seen(self, examples: Sequence[Example]) -> tuple[list[Example], list[Example]]:
-        """The examples whose query is not in the training data, and those whose query is."""
+        """Splits examples by whether their query occurs in the training data.
+
+        Args:
+            examples: the examples to split.
+
+        Returns:
+            The examples with a new query, and those whose query was trained on.
+
+        Example:
+            >>> from pathlib import Path
+            >>> from med_jax import SavedModel
+            >>> saved = SavedModel.read(Path("runs/spanish"))
+            >>> new, seen = saved.split_seen(saved.examples[:3])
+            >>> len(new), len(seen)
+            (0, 3)
+        """
         trained = {self.tagset.identity(example.query) for example in self.examples}
         parts: tuple[list[Example], list[Example]] = [], []
         for example in examples:
@@ -82,12 +130,22 @@ class SavedModel:
         return parts
 
     def to_store(self) -> tuple[folder.Description, dict[str, object]]:
-        """The content of `model.json`, and of the other files by name."""
+        """Converts this object to the form in which it is written to a model folder.
+
+        Returns:
+            The content of `model.json`, and the content of the other JSON files by name.
+
+        Example:
+            >>> from pathlib import Path
+            >>> from med_jax import SavedModel
+            >>> description, files = SavedModel.read(Path("runs/spanish")).to_store()
+            >>> description.kind, list(files)
+            ('med-jax', ['examples.json'])
+        """
         symbols = dataclasses.asdict(self.scheme.letters) | dataclasses.asdict(self.tagset)
         symbols["spelling"] = dataclasses.asdict(self.spelling)
         tables = {"symbols": symbols, **self.scheme.to_json(), "layout": self.layout}
         rows = [[[q.source, q.tag, q.source_tag], form] for q, form in self.examples]
         settings = dataclasses.asdict(self.config)
-        return folder.Description(KIND, settings, folder.fingerprint(rows), tables), {
-            _EXAMPLES: rows
-        }
+        description = folder.Description(KIND, settings, folder.fingerprint(rows), tables)
+        return description, {_EXAMPLES: rows}

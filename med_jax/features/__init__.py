@@ -1,1 +1,1 @@
-"""Strings to arrays and back, for each kind of decoder."""
+"""Converts strings to the network's arrays and back, for each kind of decoder."""

@@ -1,1 +1,1 @@
-"""One member's network, loss and search, as pure functions of arrays."""
+"""The network, loss and search of one ensemble member, as pure functions of arrays."""

@@ -1,4 +1,4 @@
-"""The decoder's recurrence, a GRU fed by additive attention, with a hand-written gradient.
+"""The letter decoder's recurrence: a GRU fed by additive attention, with a hand-written gradient.
 
     e_ij = vᵀ tanh(Wa s_{i−1} + Ua h_j)    α_i = softmax(e_i)    c_i = Σ_j α_ij h_j
     s_i = GRU(s_{i−1}, [previous embedding, c_i])
@@ -6,6 +6,7 @@
 Axes: T target position, S source position, B batch, H hidden, C context (2H).
 """
 
+import functools
 from typing import NamedTuple
 
 import jax
@@ -20,7 +21,7 @@ _MASKED = -1e9
 
 
 class Memory(NamedTuple):
-    """The encoded source."""
+    """The encoded source that the decoder attends to."""
 
     annotations: Array  # [B, S, C]: h_j
     keys: Array  # [B, S, H]: Ua h_j
@@ -28,7 +29,7 @@ class Memory(NamedTuple):
 
 
 class Recurrence(NamedTuple):
-    """The weights inside the decoder's loop."""
+    """The weights that are used inside the decoder's loop."""
 
     query: Array  # [H, H]: Wa
     energy: Array  # [H]: v
@@ -37,7 +38,7 @@ class Recurrence(NamedTuple):
 
 
 class Trace(NamedTuple):
-    """What the output layer and the gradient need from a step."""
+    """The intermediate values of one step, which the output layer and the gradient need."""
 
     cell: gru.Trace
     query: Array  # [B, H]
@@ -52,7 +53,10 @@ def _activations(memory: Memory, query: Array) -> Array:
 def attend_step(
     weights: Recurrence, memory: Memory, state: Array, inputs: Gates
 ) -> tuple[Array, Trace]:
-    """The next state [B, H], from a state and the previous letter's input terms [B, H]."""
+    """Attends to the source and runs one GRU step. Returns the next state [B, H] and a trace.
+
+    `inputs` [B, H] are the previous letter's contributions to the gates.
+    """
     query = state @ weights.query
     energies = jnp.einsum("bsh,h->bs", _activations(memory, query), weights.energy)
     attention = jax.nn.softmax(jnp.where(memory.is_real, energies, _MASKED))
@@ -66,7 +70,10 @@ def attend_step(
 def attend_sequence(
     weights: Recurrence, memory: Memory, start: Array, inputs: Gates
 ) -> tuple[Array, Array]:
-    """The state before each step [T, B, H] and its context [T, B, C], for inputs [T, B, H]."""
+    """Runs `attend_step` over the input terms [T, B, H] of a known target.
+
+    Returns the state before each step [T, B, H] and the context of each step [T, B, C].
+    """
     return _forward(weights, memory, start, inputs)[0]
 
 
@@ -76,35 +83,33 @@ _Saved = tuple[Recurrence, Memory, Trace]
 def _forward(
     weights: Recurrence, memory: Memory, start: Array, inputs: Gates
 ) -> tuple[tuple[Array, Array], _Saved]:
-    _, traces = jax.lax.scan(
-        lambda state, terms: attend_step(weights, memory, state, terms), start, inputs
-    )
+    _, traces = jax.lax.scan(functools.partial(attend_step, weights, memory), start, inputs)
     return (traces.cell.state, traces.context), (weights, memory, traces)
 
 
 def _backward(saved: _Saved, d_outputs: tuple[Array, Array]) -> tuple:
+    """Backpropagates through time. A name `d_x` is the gradient of the loss with respect to x.
+
+    The attention's activations are recomputed, which is cheaper than storing [T, B, S, H].
+    """
     weights, memory, traces = saved
-    from_cell, from_context = gru.transpose(weights.recurrent), gru.transpose(weights.context)
-    from_query = weights.query.T
+    transposed = jax.tree.map(jnp.transpose, weights)
 
     def step(carried: tuple, at_step: tuple) -> tuple[tuple, tuple]:
         d_next, key_slopes, d_energy = carried
         trace, (d_state_out, d_context) = at_step
-        d_state, d_inputs = gru.gru_step_backward(from_cell, trace.cell, d_next)
-        d_context += sum(map(jnp.matmul, d_inputs, from_context))
+        d_state, d_inputs = gru.gru_step_backward(transposed.recurrent, trace.cell, d_next)
+        d_context += sum(map(jnp.matmul, d_inputs, transposed.context))
         d_attention = jnp.einsum("bc,bsc->bs", d_context, memory.annotations)
         expected = jnp.sum(trace.attention * d_attention, axis=1, keepdims=True)
         d_energies = trace.attention * (d_attention - expected)
-        # Computing these again is cheaper than storing [T, B, S, H].
         activations = _activations(memory, trace.query)
         slopes = 1 - activations * activations
         d_query = jnp.einsum("bs,bsh->bh", d_energies, slopes) * weights.energy[None]
-        carried = (
-            d_state + d_state_out + d_query @ from_query,
-            key_slopes + d_energies[:, :, None] * slopes,
-            d_energy + d_energies.reshape(-1) @ activations.reshape(d_energies.size, -1),
-        )
-        return carried, (d_inputs, d_query, d_context)
+        d_state = d_state + d_state_out + d_query @ transposed.query
+        key_slopes += d_energies[:, :, None] * slopes
+        d_energy += d_energies.reshape(-1) @ activations.reshape(d_energies.size, -1)
+        return (d_state, key_slopes, d_energy), (d_inputs, d_query, d_context)
 
     zeros = tuple(map(jnp.zeros_like, (traces.query[0], memory.keys, weights.energy)))
     (d_start, key_slopes, d_energy), (d_inputs, d_queries, d_contexts) = jax.lax.scan(

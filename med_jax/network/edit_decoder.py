@@ -1,7 +1,8 @@
 """A decoder that writes a form as edits of its source (after Makarov & Clematide 2018).
 
-Its GRU reads the annotation under a cursor, which `COPY` and `DELETE` move on. The cursor's path is
-known in training, so attention, over subtags and letters, can stay outside the recurrence.
+The sequence of edits is called a script. The decoder's GRU reads the encoder's annotation of the
+source letter under a cursor, which `COPY` and `DELETE` advance. In training the cursor's path is
+known in advance, so attention (over subtags and letters) can be computed outside the recurrence.
 
 Axes: B batch, S source position, T script position, M subtags and letters, K relative, H hidden,
 C context (2H), E embedding, V edits.
@@ -20,51 +21,46 @@ from med_jax.core.arrays.operations import BANNED, rows, spread
 from med_jax.network.base import Decoder
 from med_jax.network.encoder import Encoding
 from med_jax.network.gru import Gates, gru_sequence, gru_step
-from med_jax.network.hints import AGREEMENTS, Cursor, cursors_after, moves, suggestions
-from med_jax.network.inputs import (
-    COPY,
-    DELETE,
-    END,
-    FIRST_LETTER,
-    START,
-    UNKNOWN,
-    Hints,
-    Inputs,
-)
+from med_jax.network.hints import AGREEMENT_LEVELS, Cursor, cursors_after, moves, suggestions
+from med_jax.network.inputs import COPY, DELETE, END, FIRST_LETTER, START, UNKNOWN, Hints, Inputs
 
-_FOLLOWING_SCALE = 0.1
+_BONUS_SCALE = 0.1
 
 
 class Context(NamedTuple):
-    """What all steps share."""
+    """The values that are the same at every decoding step, and so are computed once.
+
+    `keys` and `values` have M last; with E last, XLA would transpose them at every step.
+    """
 
     encoding: Encoding
     edit_terms: Array  # [V, 3H]
     tag_terms: Array  # [B, 3H]
-    tag_output: Array  # [B, pieces]
-    keys: Array  # [B, E, M]: in the other order, XLA transposes these two at every step
+    tag_output: Array  # [B, 2 × maxout size]
+    keys: Array  # [B, E, M]
     values: Array  # [B, E, M]
     is_real: Array  # [B, M]
     hint_gates: Array | None  # [B, K, E]
 
 
 class State(NamedTuple):
+    """The decoder's state between two steps of a search."""
+
     hidden: Array  # [B, H]
-    place: Array  # [B], before the previous edit
-    before_previous: Array  # [B]
-    has_written: Array  # [B], before the previous edit
+    place: Array  # [B]: the cursor's source position, before the previous edit
+    before_previous: Array  # [B]: the edit before the previous one
+    has_written: Array  # [B]: whether any letter was output before the previous edit
 
 
 class _View(NamedTuple):
-    """What the decoder sees at its cursors."""
+    """The decoder's input features at each cursor, and the edits that relatives suggest there."""
 
     features: Array  # [T, B, C], or C + E with hints
-    suggested: Array | None = None  # [T, B, K]
-    agreement: Array | None = None  # [T, B, K]
+    suggestions: tuple[Array, Array] | None = None  # edits and agreement levels, [T, B, K]
 
 
 class EditDecoder(Decoder):
-    """A GRU that reads the source under its cursor, and is guided by the hints of relatives."""
+    """A GRU that reads the source under its cursor, guided by hints from related forms."""
 
     @staticmethod
     def sample_inputs(config: Config, ids: Array) -> Inputs:
@@ -92,12 +88,12 @@ class EditDecoder(Decoder):
         if self.config.relatives:
             half = nn.initializers.constant(0.5)
             self.hint_gates = self.dense(width, bias=False)
-            self.agreement_gates = self.param("agreement_gates", half, (AGREEMENTS, width))
+            self.agreement_gates = self.param("agreement_gates", half, (AGREEMENT_LEVELS, width))
             self.following = self.dense(width, bias=False)
-            self.following_bias = self.param("following_bias", half, (AGREEMENTS,))
+            self.following_bias = self.param("following_bias", half, (AGREEMENT_LEVELS,))
 
     def __call__(self, encoding: Encoding, previous: Array) -> Array:
-        """Logits [T, B, V] of the edits after `previous` [T, B]."""
+        """Returns the logits [T, B, V] of the edit that follows each of `previous` [T, B]."""
         context, cursor = self.begin(encoding)[0], cursors_after(previous, 0)
         view = self._view(context, cursor)
         states = gru_sequence(self.recurrent, self._input_terms(context, cursor, view), False)
@@ -116,7 +112,7 @@ class EditDecoder(Decoder):
             keys=jnp.concatenate([rows(self.subtag_keys, subtags), self.keys(annotations)], 1).mT,
             values=jnp.concatenate([rows(self.subtag_values, subtags), letter_values], 1).mT,
             is_real=jnp.concatenate([subtags, encoding.source], 1) != PAD,
-            hint_gates=self.hint_gates(encoding.advice.trust) if encoding.advice else None,
+            hint_gates=self.hint_gates(encoding.hints.features) if encoding.hints else None,
         )
         zeros = jnp.zeros(len(tag), jnp.int32)
         return context, State(jnp.zeros_like(encoding.summary), zeros, zeros + START, zeros > 0)
@@ -133,20 +129,27 @@ class EditDecoder(Decoder):
         return State(hidden, place, previous, has_written), jnp.where(ends_empty, BANNED, logits)
 
     def _view(self, context: Context, cursor: Cursor) -> _View:
+        """Looks up the annotation under each cursor, and appends the relatives' hints if any."""
         annotation = _under(cursor, context.encoding.annotations)
-        if not (advice := context.encoding.advice):
+        if not (hints := context.encoding.hints):
             return _View(annotation)
         assert context.hint_gates is not None
-        suggested, agreement = suggestions(advice, cursor)
-        hints = rows(advice.embeddings, suggested) * rows(self.agreement_gates, agreement)
-        hint = sum(jnp.unstack(hints * spread(context.hint_gates, 0, len(suggested)), axis=2))
-        return _View(jnp.concatenate([annotation, hint], axis=-1), suggested, agreement)
+        suggested, agreement = suggestions(hints, cursor)
+        gated = rows(hints.embeddings, suggested) * rows(self.agreement_gates, agreement)
+        hint = sum(jnp.unstack(gated * spread(context.hint_gates, 0, len(suggested)), axis=2))
+        return _View(jnp.concatenate([annotation, hint], axis=-1), (suggested, agreement))
 
     def _input_terms(self, context: Context, cursor: Cursor, view: _View) -> Gates:
+        """Returns the GRU's input terms [T, B, H], from the previous edit, the tag and the view."""
         terms = rows(context.edit_terms, cursor.previous) + context.tag_terms[None]
         return Gates(*jnp.split(terms + self.input_view(view.features), len(Gates._fields), -1))
 
     def _logits(self, context: Context, cursor: Cursor, view: _View, states: Array) -> Array:
+        """Returns the logits [T, B, V] of the next edit, with invalid edits masked.
+
+        They come from attention and a maxout layer, plus a bonus for each relative's suggested
+        edit.
+        """
         energies = jnp.einsum("tbe,bem->btm", self.query(states), context.keys)
         energies *= self.config.embedding_size**-0.5
         attention = jax.nn.softmax(jnp.where(context.is_real[:, None], energies, BANNED))
@@ -160,30 +163,29 @@ class EditDecoder(Decoder):
         maxout = jnp.maximum(*jnp.split(pieces, 2, axis=-1))
         logits = self.alphabet(self.drop(maxout, shared_axes=(0,), narrow=True))
         edits = jnp.arange(self.sizes.target)[None, None]
-        if advice := context.encoding.advice:
-            assert view.suggested is not None
-            assert view.agreement is not None
-            urge = jnp.einsum("tbe,bke->tbk", self.following(pieces), advice.trust)
-            urge = _FOLLOWING_SCALE * urge + rows(self.following_bias, view.agreement)
-            for k in range(urge.shape[-1]):
-                logits += jnp.where(view.suggested[..., k, None] == edits, urge[..., k, None], 0)
+        if view.suggestions and (hints := context.encoding.hints):
+            suggested, agreement = view.suggestions
+            bonus = jnp.einsum("tbe,bke->tbk", self.following(pieces), hints.features)
+            bonus = _BONUS_SCALE * bonus + rows(self.following_bias, agreement)
+            for k in range(bonus.shape[-1]):
+                logits += jnp.where(suggested[..., k, None] == edits, bonus[..., k, None], 0)
         letter = _under(cursor, context.encoding.source)
-        return jnp.where(
-            _allowed(edits, letter[..., None], cursor.previous[..., None]), logits, BANNED
-        )
+        allowed = _allowed(edits, letter[..., None], cursor.previous[..., None])
+        return jnp.where(allowed, logits, BANNED)
 
 
 def _under(cursor: Cursor, source: Array) -> Array:
-    """[T, B, ...], from [B, S, ...]."""
+    """Picks from `source` [B, S, ...] the entries [T, B, ...] at the cursor positions."""
     batch_size, width, *rest = source.shape
     return rows(source.reshape(-1, *rest), cursor.place + width * jnp.arange(batch_size)[None])
 
 
 def _allowed(edits: Array, letter: Array, previous: Array) -> Array:
-    """A script reads its whole source, deletes before it writes, and keeps unknown letters."""
-    may_delete = (letter >= FIRST_LETTER) & (previous < UNKNOWN)
-    return (
-        (edits >= FIRST_LETTER)
-        | (edits == jnp.where(letter == END, END, COPY))
-        | ((edits == DELETE) & may_delete)
-    )
+    """Returns a mask of the edits that are valid at this source letter after the previous edit.
+
+    A script must read its whole source, put deletions before the letters that replace them, and
+    copy unknown letters.
+    """
+    deletes = (edits == DELETE) & (letter >= FIRST_LETTER) & (previous < UNKNOWN)
+    copies_or_ends = edits == jnp.where(letter == END, END, COPY)
+    return (edits >= FIRST_LETTER) | copies_or_ends | deletes

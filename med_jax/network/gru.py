@@ -21,7 +21,10 @@ from med_jax.core.arrays.operations import matrix_gradient, sigmoid
 
 
 class Gates(NamedTuple):
-    """One array per gate: XLA vectorises these better than slices of a joined array."""
+    """One array for each of the GRU's gates.
+
+    XLA vectorises separate arrays better than slices of a concatenated one.
+    """
 
     update: Array
     reset: Array
@@ -29,14 +32,17 @@ class Gates(NamedTuple):
 
 
 class Trace(NamedTuple):
-    """What the gradient needs from a step."""
+    """The intermediate values of one step, which the gradient needs."""
 
     state: Array  # [B, H], before the step
     gates: Gates  # [B, H], after their nonlinearities
 
 
 def gru_step(recurrent: Gates, state: Array, inputs: Gates) -> tuple[Array, Trace]:
-    """The next state [B, H], from matrices [H, H], a state [B, H] and input terms [B, H]."""
+    """Runs one GRU step. Returns the next state [B, H] and the step's trace.
+
+    `recurrent` holds the matrices U [H, H], and `inputs` holds the terms W x [B, H].
+    """
     update = sigmoid(inputs.update + state @ recurrent.update)
     reset = sigmoid(inputs.reset + state @ recurrent.reset)
     candidate = jnp.tanh(inputs.candidate + (reset * state) @ recurrent.candidate)
@@ -44,7 +50,10 @@ def gru_step(recurrent: Gates, state: Array, inputs: Gates) -> tuple[Array, Trac
 
 
 def gru_step_backward(transposed: Gates, trace: Trace, d_next: Array) -> tuple[Array, Gates]:
-    """Gradients of a step's state and input terms, given that of its result."""
+    """Returns the gradients of a step's state and input terms, given that of the next state.
+
+    `transposed` holds the transposes of the recurrent matrices.
+    """
     state, (update, reset, candidate) = trace
     d_candidate = d_next * update * (1 - candidate * candidate)
     d_update = d_next * (candidate - state) * update * (1 - update)
@@ -60,18 +69,14 @@ def gru_step_backward(transposed: Gates, trace: Trace, d_next: Array) -> tuple[A
 
 
 def recurrent_gradient(traces: Trace, d_inputs: Gates) -> Gates:
-    """Gradients [H, H] of the recurrent matrices, from all steps at once."""
+    """Returns the gradients [H, H] of the recurrent matrices, summed over all steps."""
     operands = (traces.state, traces.state, traces.gates.reset * traces.state)
     return Gates(*map(matrix_gradient, operands, d_inputs))
 
 
-def transpose(matrices: Gates) -> Gates:
-    return Gates(*(matrix.T for matrix in matrices))
-
-
 @functools.partial(jax.custom_vjp, nondiff_argnums=(2,))
 def gru_sequence(recurrent: Gates, inputs: Gates, reverse: bool) -> Array:
-    """The states [T, B, H] after each of the input terms [T, B, H], starting from zeros."""
+    """Runs a GRU from a zero state over input terms [T, B, H], and returns the states [T, B, H]."""
     return _forward(recurrent, inputs, reverse)[0]
 
 
@@ -87,7 +92,7 @@ def _forward(recurrent: Gates, inputs: Gates, reverse: bool) -> tuple[Array, tup
 
 def _backward(reverse: bool, saved: tuple[Gates, Trace], d_states: Array) -> tuple[Gates, Gates]:
     recurrent, traces = saved
-    transposed = transpose(recurrent)
+    transposed = jax.tree.map(jnp.transpose, recurrent)
 
     def step(d_later: Array, at_step: tuple[Trace, Array]) -> tuple[Array, Gates]:
         trace, d_state = at_step

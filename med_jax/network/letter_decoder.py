@@ -19,16 +19,18 @@ from med_jax.network.gru import Gates
 
 
 class LetterTerms(NamedTuple):
-    """What the previous letter adds to each gate and to the output layer."""
+    """The previous letter's contributions to the GRU's gates and to the output layer."""
 
     gates: Gates
     output: Array
 
 
 class Context(NamedTuple):
+    """The values that are the same at every decoding step, and so are computed once."""
+
     memory: Memory
-    letter_terms: LetterTerms  # of the whole alphabet: [V, H] and [V, pieces]
-    projection: Array  # [maxout, V]: the last two linear layers as one, far less arithmetic
+    letter_terms: LetterTerms  # of the whole alphabet: [V, H] and [V, 2 × maxout]
+    projection: Array  # [maxout, V]: the last two linear layers, multiplied once to save time
 
 
 class LetterDecoder(Decoder):
@@ -49,15 +51,13 @@ class LetterDecoder(Decoder):
         self.output_letter = self.dense(pieces)
         self.output_state = self.dense(pieces, bias=False)
         self.output_context = self.dense(pieces, bias=False)
-        width = self.config.embedding_size
+        width, letters = self.config.embedding_size, self.sizes.target
         self.widen = self.param("widen", self.initializer(), (self.config.maxout_size, width))
-        self.alphabet = self.param("alphabet", self.initializer(), (width, self.sizes.target))
-        self.alphabet_bias = self.param(
-            "alphabet_bias", nn.initializers.zeros, (self.sizes.target,)
-        )
+        self.alphabet = self.param("alphabet", self.initializer(), (width, letters))
+        self.alphabet_bias = self.param("alphabet_bias", nn.initializers.zeros, (letters,))
 
     def __call__(self, encoding: Encoding, previous: Array) -> Array:
-        """Logits [T, B, V] of the letters after `previous` [T, B]."""
+        """Returns the logits [T, B, V] of the letter that follows each of `previous` [T, B]."""
         context, start = self.begin(encoding)
         terms = _terms_of(context.letter_terms, previous)
         states, contexts = attend_sequence(self.recurrence, context.memory, start, terms.gates)
@@ -65,7 +65,7 @@ class LetterDecoder(Decoder):
         return self._logits(context.projection, *features).reshape(*previous.shape, -1)
 
     def begin(self, encoding: Encoding) -> tuple[Context, Array]:
-        """What all steps share, and the first state [B, H]."""
+        """Returns the context that all steps share, and the initial state [B, H]."""
         annotations, table = encoding.annotations, self.drop(self.embeddings, narrow=True)
         gates = Gates(*(self.input[gate](table) for gate in Gates._fields))
         context = Context(
@@ -82,7 +82,7 @@ class LetterDecoder(Decoder):
         return next_state, self._logits(context.projection, terms.output, state, trace.context)
 
     def _logits(self, projection: Array, letter: Array, state: Array, context: Array) -> Array:
-        """[B, V], from the previous letter's term, the previous state and the context."""
+        """Returns logits [B, V], from the previous letter's term and state, and the context."""
         pieces = letter + self.output_state(state) + self.output_context(context)
         maxout = jnp.maximum(pieces[:, 0::2], pieces[:, 1::2])
         return self.drop(maxout, narrow=True) @ projection + self.alphabet_bias[None]

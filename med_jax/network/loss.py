@@ -1,4 +1,4 @@
-"""The training loss, and the scores of given forms.
+"""The training loss, and the log-probabilities of given targets.
 
 Axes: B batch, T target position.
 """
@@ -17,11 +17,12 @@ from med_jax.network.model import Med, sharpened
 
 
 def batch_loss(model: Med, weights: Tree, batch: Batch, key: Array) -> Array:
-    """Cross-entropy, summed over symbols and averaged over the batch's examples."""
-    logits: Any = model.apply(
-        {"params": weights}, batch.inputs, batch.target[:, :-1], rngs={"dropout": key}
-    )
-    wanted = batch.target[:, 1:].T
+    """Returns the cross-entropy, summed over symbols and averaged over the batch's examples.
+
+    Label smoothing is spread only over the symbols that the decoder allows. `key` seeds dropout.
+    """
+    previous, wanted = batch.target[:, :-1], batch.target[:, 1:].T
+    logits: Any = model.apply({"params": weights}, batch.inputs, previous, rngs={"dropout": key})
     labels = jax.nn.one_hot(wanted, model.sizes.target)
     if smoothing := model.config.label_smoothing:
         allowed = (logits > BANNED).astype(labels.dtype)
@@ -32,7 +33,7 @@ def batch_loss(model: Med, weights: Tree, batch: Batch, key: Array) -> Array:
 
 
 def log_probabilities(model: Med, weights: Tree, batch: Batch) -> Array:
-    """[B]: of each target, as a search would score it."""
+    """Returns the log-probability [B] of each target, as a search would score it."""
     logits: Any = model.apply({"params": weights}, batch.inputs, batch.target[:, :-1])
     wanted = batch.target[:, 1:].T
     chosen = jnp.take_along_axis(sharpened(model.config, logits), wanted[..., None], axis=-1)

@@ -1,4 +1,4 @@
-"""One member of MED: a bidirectional GRU, and a GRU with attention and maxout that decodes it.
+"""One member of the ensemble: an encoder and a decoder, with functions that create and run it.
 
 Axes: B batch, T target position, V output symbols.
 """
@@ -19,12 +19,11 @@ from med_jax.network.encoder import Encoder
 from med_jax.network.inputs import Batch, Inputs, Sizes
 from med_jax.network.search import Step
 
-# Label smoothing costs every symbol some probability, which would count against long forms.
 _SHARPNESS_PER_SMOOTHING = 5
 
 
 class Med(nn.Module):
-    """The encoder and a decoder. With `LetterDecoder`, the network of Kann & Schütze (2016)."""
+    """An encoder-decoder. With `LetterDecoder`, it is the network of Kann & Schütze (2016)."""
 
     config: Config
     sizes: Sizes
@@ -35,13 +34,15 @@ class Med(nn.Module):
         self.decoder = self.decoder_type(self.config, self.sizes)
 
     def __call__(self, inputs: Inputs, previous: Array) -> Array:
-        """Logits [T, B, V] of the symbols after `previous` [B, T]."""
+        """Returns the logits [T, B, V] of the symbol that follows each of `previous` [B, T]."""
         return self.decoder(self.encoder(inputs), previous.T)
 
     def begin(self, inputs: Inputs) -> tuple[Tree, Tree]:
+        """Encodes the inputs, and returns the decoder's context and initial state."""
         return self.decoder.begin(self.encoder(inputs))
 
     def step(self, context: Tree, state: Tree, previous: Array) -> tuple[Tree, Array]:
+        """Returns the next state, and the log-probabilities [B, V] of the next symbol."""
         state, logits = self.decoder.step(context, state, previous)
         return state, sharpened(self.config, logits)
 
@@ -52,15 +53,14 @@ def initial_weights(model: Med, key: Array) -> Any:
 
 
 def start_decoding(model: Med, weights: Tree, inputs: Inputs) -> tuple[Step, Tree]:
-    """Encodes the inputs; returns the decoder's step function and its first state."""
-    apply: Callable[..., Any] = model.apply
-    variables = {"params": weights}
-    context, state = apply(variables, inputs, method=Med.begin)
-    return lambda *at_step: apply(variables, context, *at_step, method=Med.step), state
+    """Encodes the inputs, and returns the decoder's step function and initial state."""
+    apply: Callable[..., Any] = functools.partial(model.apply, {"params": weights})
+    context, state = apply(inputs, method=Med.begin)
+    return functools.partial(apply, context, method=Med.step), state
 
 
 def attention_weights(model: Med, weights: Tree, batch: Batch) -> Array:
-    """[T, B, positions]: what the decoder attends to as it writes each target."""
+    """Returns the decoder's attention weights [T, B, positions] as it writes each target."""
     apply: Callable[..., Any] = functools.partial(model.apply, {"params": weights})
     context, first = apply(batch.inputs, method=Med.begin)
 
@@ -72,4 +72,8 @@ def attention_weights(model: Med, weights: Tree, batch: Batch) -> Array:
 
 
 def sharpened(config: Config, logits: Array) -> Array:
+    """Turns logits into log-probabilities, at a lower temperature the more labels were smoothed.
+
+    Label smoothing lowers the probability of every correct symbol, which would penalise long forms.
+    """
     return jax.nn.log_softmax(logits * (1 + _SHARPNESS_PER_SMOOTHING * config.label_smoothing))

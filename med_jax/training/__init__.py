@@ -1,1 +1,1 @@
-"""Training an inflector: its batches, held-out words, and many languages at once."""
+"""Trains an inflector: batches, held-out words, calibration, and runs over many languages."""

@@ -1,4 +1,4 @@
-"""MED's training batches: which rows a member sees at a step, and how they are looked up."""
+"""The training batches: chooses a member's rows on the host, and looks them up on the device."""
 
 import dataclasses
 from typing import Any
@@ -15,7 +15,11 @@ from med_jax.training import holdout
 
 
 class InflectionFeed(Feed):
-    """`folds` gives each example's fold, which its members leave out until the restart."""
+    """Supplies the batches of an inflection model to the training loop.
+
+    `folds` gives each example's fold. Until `Config.restart_step`, each member skips the examples
+    of its own fold, so that it can be tested on them.
+    """
 
     def __init__(self, saved: SavedModel, folds: np.ndarray | None = None) -> None:
         config, examples = saved.config, saved.examples

@@ -1,4 +1,4 @@
-"""Fits a model's probabilities, and measures its accuracy, on rows that it has not seen."""
+"""Calibrates a model's probabilities, and estimates its accuracy, on rows it was not trained on."""
 
 import dataclasses
 import itertools
@@ -17,12 +17,15 @@ from med_jax.inflector import Inflector
 from med_jax.saved_model import SavedModel
 from med_jax.training import holdout
 
+Trial = tuple[Inflector, Sequence[Example]]
 
-def fold_trials(
-    saved: SavedModel, weights: Tree, folds: np.ndarray
-) -> list[tuple[Inflector, Sequence[Example]]]:
-    """Each fold, with an inflector of only the members and the known forms that are free of it."""
-    trials: list[tuple[Inflector, Sequence[Example]]] = []
+
+def fold_trials(saved: SavedModel, weights: Tree, folds: np.ndarray) -> list[Trial]:
+    """Pairs each fold's examples with an inflector that has never seen them.
+
+    That inflector has only the members that held the fold out, and takes no hints from the fold.
+    """
+    trials: list[Trial] = []
     for fold in range(folds.max() + 1):
         held = list(itertools.compress(saved.examples, folds == fold))
         rest = list(itertools.compress(saved.examples, folds != fold))
@@ -32,20 +35,16 @@ def fold_trials(
     return trials
 
 
-def calibrate(
-    trials: Sequence[tuple[Inflector, Sequence[Example]]], *, from_dev: bool
-) -> Calibration:
+def calibrate(trials: Sequence[Trial], *, from_dev: bool) -> Calibration:
+    """Fits a calibration to the answers that each trial's inflector gives for its examples.
+
+    `from_dev` records whether the examples are dev data rather than held-out training rows.
+    """
     gold = [example for _, examples in trials for example in examples]
-    ranked = [
-        candidates
-        for inflector, examples in trials
-        for candidates in inflector.predictor.candidates(
-            [example.query for example in examples], Search()
-        )
-    ]
+    ranked = []
+    for inflector, examples in trials:
+        ranked += inflector.predictor.candidates([example.query for example in examples], Search())
     right = are_right(gold, [candidates[0].form if candidates else "" for candidates in ranked])
     estimate = holdout.estimate_accuracy(right, link_paradigms(gold), from_dev=from_dev)
-    scored = [
-        (found[0].score, is_right) for found, is_right in zip(ranked, right, strict=True) if found
-    ]
-    return Calibration.fit([score for score, _ in scored], [hit for _, hit in scored], estimate)
+    scores = [candidates[0].score for candidates in ranked if candidates]
+    return Calibration.fit(scores, list(itertools.compress(right, ranked)), estimate)

@@ -1,4 +1,7 @@
-"""Which words each pair of members leaves out at first, so that it can be tested on them."""
+"""Estimates accuracy without dev data, by holding words out of the first part of training.
+
+Each pair of members (one for each reading direction) holds out its own set of words, its fold.
+"""
 
 from collections.abc import Sequence
 
@@ -6,7 +9,6 @@ import numpy as np
 
 from med_jax.inference.calibration import Estimate
 
-# Two members, one for each direction, share a fold.
 MEMBERS_PER_FOLD = 2
 NO_FOLD = -1
 
@@ -16,7 +18,11 @@ _Z_95 = 1.96
 
 
 def assign_folds(paradigms: np.ndarray, ensemble_size: int, seed: int) -> np.ndarray:
-    """A fold, or `NO_FOLD`, for each example. A paradigm is held out whole or not at all."""
+    """Returns a fold number, or `NO_FOLD`, for each example, given each example's paradigm.
+
+    A paradigm is held out whole or not at all. A fold takes random paradigms until it is large
+    enough, but never more than `_LARGEST_SHARE` of the rows.
+    """
     sizes = np.bincount(paradigms)
     fold_of = np.full(len(sizes), NO_FOLD)
     order = np.random.default_rng(seed).permutation(np.flatnonzero(sizes)).tolist()
@@ -33,11 +39,15 @@ def assign_folds(paradigms: np.ndarray, ensemble_size: int, seed: int) -> np.nda
 
 
 def estimate_accuracy(right: Sequence[bool], paradigms: np.ndarray, *, from_dev: bool) -> Estimate:
-    """The margin allows for the forms of one word being right or wrong together."""
+    """Returns the accuracy with a 95% margin of error.
+
+    The variance is clustered by paradigm, as the forms of a word tend to be right or wrong
+    together.
+    """
     share = float(np.mean(right))
-    surprises = np.bincount(paradigms, np.array(right) - share)
-    variance = (surprises**2).sum() / len(right) ** 2
-    # The second term is Wilson's, which keeps a margin where all rows agree.
+    residuals = np.bincount(paradigms, np.array(right) - share)
+    variance = (residuals**2).sum() / len(right) ** 2
     count = len(np.unique(paradigms))
+    # The second term, from Wilson's interval, keeps the margin above 0 at 0% or 100% accuracy.
     margin = _Z_95 * np.sqrt(variance + (_Z_95 / (2 * count + 2 * _Z_95**2)) ** 2)
     return Estimate(100 * share, float(100 * margin), len(right), from_dev)

@@ -13,17 +13,23 @@ _EXTENSION = re.compile(r"\.(tsv|csv|txt|xlsx)$", re.IGNORECASE)
 
 
 class Language(NamedTuple):
+    """A language's name and the paths of its tables."""
+
     name: str
     train: Path
-    held_out: dict[str, Path]  # by "dev" and "test", where there is one
+    held_out: dict[str, Path]  # the "dev" and "test" tables, if they exist
 
 
 def find_languages(folder: Path, patterns: dict[str, str | None]) -> list[Language]:
-    """Looks in the folder, and in those directly inside it.
+    """Finds the languages whose tables are in the folder or its direct subfolders.
+
+    Hidden files, and the `~$` lock files of open spreadsheets, are ignored.
 
     Args:
-        patterns: for "train", "dev" and "test", a file's name with {} for the language. By default
-            a training file has `train` or `trn` in its name, and the others differ in that word.
+        folder: the folder to search.
+        patterns: for "train", "dev" and "test", a file name with {} for the language, or None. By
+            default a training file has `train` or `trn` in its name, and the others differ from it
+            only in that word.
     """
     if not folder.is_dir():
         raise UserError(f"{folder} is not a folder. Check --data_dir.")
@@ -31,7 +37,6 @@ def find_languages(folder: Path, patterns: dict[str, str | None]) -> list[Langua
         if pattern and "{}" not in pattern:
             raise UserError(f"--{part} needs {{}} for the language, as in --{part}={{}}-{part}.")
     paths = (p.relative_to(folder) for p in [*folder.glob("*"), *folder.glob("*/*")] if p.is_file())
-    # Hidden files, and the locks that spreadsheets leave beside an open workbook.
     shown = (p for p in paths if not any(part.startswith((".", "~$")) for part in p.parts))
     languages: dict[str, Language] = {}
     for file in sorted({path.as_posix().removesuffix(".gz") for path in shown}):
@@ -54,7 +59,7 @@ def find_languages(folder: Path, patterns: dict[str, str | None]) -> list[Langua
 
 
 def select(languages: list[Language], names: str | None) -> list[Language]:
-    """`names` are separated by commas; None stands for all."""
+    """Returns the languages listed in `names`, separated by commas, or all if it is None."""
     by_name = {language.name: language for language in languages}
     wanted = list(dict.fromkeys(map(str.strip, names.split(",")) if names else by_name))
     if missing := [name for name in wanted if name not in by_name]:
@@ -63,6 +68,7 @@ def select(languages: list[Language], names: str | None) -> list[Language]:
 
 
 def _language_of(file: str, pattern: str | None) -> str | None:
+    """Returns the language that a training file is named for, or None for any other file."""
     if pattern:
         first, *rest = map(re.escape, pattern.removesuffix(".gz").split("{}"))
         match = re.fullmatch(f"{first}(?P<name>[^/]+){'(?P=name)'.join(rest)}", file)
@@ -74,6 +80,7 @@ def _language_of(file: str, pattern: str | None) -> str | None:
 
 
 def _find(folder: Path, train: str, name: str, part: str, pattern: str | None) -> Path | None:
+    """Returns a language's "dev" or "test" file (`part`), or None if there is none."""
     if pattern:
         names = [pattern.replace("{}", name)]
     else:

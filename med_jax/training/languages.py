@@ -1,4 +1,4 @@
-"""Trains, predicts and scores for each language in a folder, each in a process of its own."""
+"""Trains and evaluates a model for each language in a folder, each in its own process."""
 
 import dataclasses
 import functools
@@ -19,6 +19,8 @@ from med_jax.training.language_files import Language, find_languages, select
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class LanguagesOptions(JobOptions, TableOptions):
+    """The flags that say where each language's tables are, and what to report."""
+
     data_dir: str = required(
         "The folder of the tables, such as german-train.tsv and german.dev.", path=INPUT
     )
@@ -27,18 +29,19 @@ class LanguagesOptions(JobOptions, TableOptions):
         None, "The training files' names, with {} for the language.", path=INPUT
     )
     dev: str | None = setting(
-        None, "Likewise; by default, with `dev` in place of `train`.", path=INPUT
+        None, "The dev files' names; by default, with `dev` in place of `train`.", path=INPUT
     )
     test: str | None = setting(
-        None, "Likewise. A table without forms is filled in, not scored.", path=INPUT
+        None, "The test files' names. A table without forms is filled in, not scored.", path=INPUT
     )
     use_dev: bool = setting(True, "Calibrate on the dev file, in place of holding words out.")
     details: bool = setting(False, "Also show the members' own accuracy, and the calibration.")
 
 
 def run_languages(options: LanguagesOptions, config: Config) -> tuple[list[str], Outcome]:
+    """Runs a job for each selected language, and returns their names and the jobs' outcome."""
     data, work = Path(options.data_dir), Path(options.work_dir)
-    # The outputs could replace the tables, or be taken for them.
+    # Otherwise the outputs could overwrite the tables, or be mistaken for them.
     if data.resolve() in (work.resolve(), work.resolve().parent):
         raise UserError("--work_dir must be outside --data_dir.")
     patterns = {"train": options.train, "dev": options.dev, "test": options.test}
@@ -55,6 +58,7 @@ def run_languages(options: LanguagesOptions, config: Config) -> tuple[list[str],
 
 
 def _run(options: LanguagesOptions, config: Config, language: Language) -> Figures:
+    """Trains one language's model, writes its dev and test predictions, and returns its scores."""
     from med_jax.training.task import train
 
     table, folder = load_table(language.train, options), Path(options.work_dir, language.name)

@@ -1,4 +1,4 @@
-"""Training MED: its batches, and what it measures of itself, handed to the shared loop."""
+"""Trains an inflection model: prepares its data, loss and calibration for the shared loop."""
 
 import dataclasses
 import functools
@@ -18,29 +18,26 @@ from med_jax.core.runtime.member_axis import Tree
 from med_jax.core.storage.folder import DESCRIPTION, read_description, settings_to_resume
 from med_jax.core.training import loop
 from med_jax.core.training.members import Task
+from med_jax.data import linking, shortfalls, tag_spelling, validation
 from med_jax.data.examples import Example
-from med_jax.data.linking import link_paradigms
-from med_jax.data.shortfalls import warn_of_unknown_subtags
 from med_jax.data.table import Table
-from med_jax.data.tag_spelling import unify_case
-from med_jax.data.validation import training_examples
 from med_jax.formats.reading import read_table
 from med_jax.inference.calibration import Calibration
 from med_jax.inflector import Inflector
 from med_jax.network.loss import batch_loss
 from med_jax.network.model import initial_weights
 from med_jax.saved_model import KIND, SavedModel
-from med_jax.training import holdout
-from med_jax.training.batches import InflectionFeed
+from med_jax.training import batches, holdout
 from med_jax.training.calibrating import calibrate, fold_trials
 
 logger = logging.getLogger(__name__)
 
 
 def build_task(saved: SavedModel, folds: np.ndarray | None = None) -> Task:
+    """Bundles a model's initialiser, loss and batches for the training loop."""
     model = saved.scheme.network()
     initialize, loss = (functools.partial(part, model) for part in (initial_weights, batch_loss))
-    return Task(saved.config, initialize, loss, lambda: InflectionFeed(saved, folds))
+    return Task(saved.config, initialize, loss, lambda: batches.InflectionFeed(saved, folds))
 
 
 def train(
@@ -51,21 +48,40 @@ def train(
     dev: Table | PathLike | None = None,
     show_progress: bool = True,
 ) -> Inflector:
-    """Trains an ensemble in `model_dir`, or resumes it there, and returns it.
+    """Trains an ensemble and saves it in `model_dir`, or resumes the run that is saved there.
 
     Args:
-        data: a table or its path, or a list of them.
-        dev: never trained on, and chooses no answer: it calibrates the probabilities, and shows
-            what accuracy to expect, also of a model that is already trained. Without it, words
-            that are held out for a while do the same.
+        data: the training table or its path, or a list of these.
+        model_dir: the folder for the model. It is created if necessary.
+        config: the settings of the network and its training.
+        dev: a table, or its path, that is used to calibrate the probabilities and to estimate the
+            accuracy, even if the model is already trained. It is never trained on, and is not used
+            to select a model. Without it, words held out of the first part of training are used.
+        show_progress: whether to display the progress of training.
+
+    Returns:
+        The trained inflector.
+
+    Raises:
+        UserError: if a table cannot be read or trained on, or if `model_dir` holds a model with
+            other data or settings.
+
+    Example:
+        >>> import med_jax
+        >>> config = med_jax.Config(steps=20, ensemble_size=1)
+        >>> data = "launch/samples/spanish-train.tsv"
+        >>> inflector = med_jax.train(data, "runs/train-example", config, show_progress=False)
+        >>> inflector.saved.config.steps
+        20
     """
     devices.claim_process()
     tables = list(map(_as_table, data if isinstance(data, list | tuple) else [data]))
     folder = local_path(model_dir)
-    examples = unify_case(training_examples(tables))
+    examples = tag_spelling.unify_case(validation.training_examples(tables))
     dev_examples = [] if dev is None else _as_table(dev).examples()
     config = settings_to_resume(folder, KIND, config)
-    folds = holdout.assign_folds(link_paradigms(examples), config.ensemble_size, config.seed)
+    paradigms = linking.link_paradigms(examples)
+    folds = holdout.assign_folds(paradigms, config.ensemble_size, config.seed)
     if (dev_examples and not _has_held_out(folder)) or (folds == holdout.NO_FOLD).all():
         config = dataclasses.replace(config, hold_out=False)
     saved = SavedModel.of(examples, tables[0].layout, config)
@@ -89,20 +105,14 @@ def train(
         callbacks[restart] = calibrate_on_folds
     if dev_examples and (steps := saved.config.steps):
         callbacks[steps] = calibrate_on_dev
-    task = dataclasses.replace(
-        build_task(saved, folds),
-        evaluate=score_dev if dev_examples else None,
-        callbacks=callbacks,
-    )
+    evaluate = score_dev if dev_examples else None
+    task = dataclasses.replace(build_task(saved, folds), evaluate=evaluate, callbacks=callbacks)
     with privacy.derived_from(table.path for table in tables):
         weights = loop.train(task, folder, *saved.to_store(), show_progress=show_progress)
     inflector = Inflector(saved, weights, Calibration.read(folder))
     if hosts.is_first():
-        advice = (
-            "No words were held out. "
-            f"To learn what accuracy to expect, give {option('dev')} new ones."
-        )
-        logger.info("%s", inflector.estimate or advice)
+        advice = f"To learn what accuracy to expect, give {option('dev')} new ones."
+        logger.info("%s", inflector.estimate or f"No words were held out. {advice}")
     return inflector
 
 
@@ -111,16 +121,15 @@ def _as_table(data: Any) -> Table:
 
 
 def _has_held_out(folder: Path) -> bool:
-    """Whether the folder has a run that began without dev, and so must keep its schedule."""
+    """Returns whether the folder has a run that holds words out, which it must do on resuming."""
     return (folder / DESCRIPTION).exists() and read_description(folder, KIND).settings["hold_out"]
 
 
 def _new_rows(dev: Sequence[Example], saved: SavedModel) -> list[Example]:
-    warn_of_unknown_subtags([example.query for example in dev], saved.tagset)
+    """Returns the dev examples that are not in the training data, and warns of any that are."""
+    shortfalls.warn_of_unknown_subtags([example.query for example in dev], saved.tagset)
     new, seen = saved.split_seen(dev)
     if seen:
-        logger.warning(
-            "The training data also has %s of %d, which will not be scored.",
-            *(counted(len(seen), "dev row"), len(dev)),
-        )
+        overlap = f"{counted(len(seen), 'dev row')} of {len(dev)}"
+        logger.warning("The training data also has %s, which will not be scored.", overlap)
     return new

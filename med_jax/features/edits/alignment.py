@@ -1,4 +1,8 @@
-"""Which letters of a word survive in another word, for many pairs at once.
+"""Aligns the letters of word pairs by dynamic programming, vectorised over many pairs.
+
+An alignment is a common subsequence: the letters that are kept from the source in the target. Its
+score is the sum of the kept letters' weights (their worths), less `RUN_COST` for each new run of
+adjacent kept letters.
 
 Axes: N pairs, S source position, T target position.
 """
@@ -9,8 +13,8 @@ import numpy as np
 
 from med_jax.core.arrays.ragged import Ragged
 
-# Starting a new run of kept letters costs nearly what a letter is worth, so that a lone letter is
-# kept only if inflection seldom touches it: a root consonant, but not a suffix's vowel.
+# This is close to a letter's worth, so an isolated letter is kept only if inflection seldom
+# changes it: a root consonant, but not a suffix's vowel.
 RUN_COST = 0.85
 # Of equally good alignments, the one furthest left wins.
 _COST_PER_PLACE = 1e-5
@@ -19,11 +23,14 @@ _IMPOSSIBLE = np.float32(-1e6)
 
 
 def align(sources: Ragged, targets: Ragged, worths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The common subsequences of greatest worth, as masks over the values of both sides.
+    """Finds the best alignment of each pair of words.
 
     Args:
-        sources, targets: code points. Each word ends in one and the same mark, which is kept.
-        worths: for each value of `sources`, what keeping it gains.
+        sources, targets: code points. All words end in the same end mark, which is always kept.
+        worths: for each value of `sources`, the score for keeping it.
+
+    Returns:
+        Masks of the kept letters, over `sources.values` and over `targets.values`.
     """
     kept = np.zeros(len(sources.values), bool), np.zeros(len(targets.values), bool)
     for chunk in _chunks(np.maximum(sources.lengths, targets.lengths)):
@@ -38,6 +45,7 @@ def align(sources: Ragged, targets: Ragged, worths: np.ndarray) -> tuple[np.ndar
 
 
 def _chunks(lengths: np.ndarray) -> Iterator[np.ndarray]:
+    """Yields the indices of pairs of similar length, in groups whose tables have a bounded size."""
     order = np.argsort(-lengths, kind="stable")
     while len(order):
         size = 1 + _CELLS_PER_CHUNK // lengths[order[0]] ** 2
@@ -48,7 +56,10 @@ def _chunks(lengths: np.ndarray) -> Iterator[np.ndarray]:
 def _fill(
     source: np.ndarray, target: np.ndarray, worth: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Best scores [S + 1, T + 1, N] of two prefixes: with their last letters kept, and at all."""
+    """Fills two tables [S + 1, T + 1, N] with the best scores of each pair of prefixes.
+
+    In `matched` the last letters of the two prefixes are aligned; `best` has no such condition.
+    """
     shape = (source.shape[1] + 1, target.shape[1] + 1, len(source))
     matched, best = np.full(shape, _IMPOSSIBLE), np.zeros(shape, np.float32)
     matched[0, 0] = 0
@@ -65,7 +76,7 @@ def _fill(
 def _trace_back(
     matched: np.ndarray, best: np.ndarray, i: np.ndarray, j: np.ndarray
 ) -> Iterator[tuple[np.ndarray, ...]]:
-    """Yields (pairs, source places, target places) of kept letters."""
+    """Yields (pairs, source positions, target positions) of kept letters, from the last back."""
     pairs, in_run = np.arange(len(i)), np.ones(len(i), bool)
     while len(pairs):
         here = best[i, j, pairs]

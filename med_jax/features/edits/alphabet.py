@@ -1,6 +1,7 @@
-"""Letters and edits as ids.
+"""The ids of letters and edits, and the conversion between word pairs and edit scripts.
 
-A script reads its source from left to right: it copies a letter, deletes one, or writes a new one.
+A script is a sequence of edits that reads the source from left to right. Each edit copies a letter,
+deletes one, or writes a new one.
 
     sagen → gesagt:   g e COPY COPY COPY DELETE DELETE t END
 
@@ -20,31 +21,22 @@ import numpy as np
 from med_jax.core.arrays.batching import PAD
 from med_jax.core.arrays.ragged import Ragged
 from med_jax.features.edits.alignment import align
-from med_jax.network.inputs import (
-    CONSONANT,
-    CONTROL,
-    COPY,
-    DELETE,
-    END,
-    FIRST_LETTER,
-    OTHER,
-    UNKNOWN,
-    VOWEL,
-)
+from med_jax.network import inputs
+from med_jax.network.inputs import COPY, DELETE, END, FIRST_LETTER, UNKNOWN
 from poet.resemblance import find_vowels
 
-# No word holds a line end.
 _END_MARK = "\n"
 _UNKNOWN_WORTH = 10.0
 _PAIRS_FOR_WORTHS = 5000
 
 
 def code_points(words: Sequence[str]) -> Ragged:
+    """Returns the words' code points, each followed by a newline (which no word contains)."""
     return Ragged.of_text([word + _END_MARK for word in words])
 
 
 class Scripts(NamedTuple):
-    """Each pair's script as read from either end of the words, and the source letters it keeps."""
+    """Each pair's script from the left and from the right, and a mask of its copied letters."""
 
     forward: Ragged
     backward: Ragged
@@ -53,14 +45,14 @@ class Scripts(NamedTuple):
 
 @dataclasses.dataclass(frozen=True)
 class Alphabet:
-    """What a model knows of the letters of its training data.
+    """The letters of the training data, with the statistics needed to build edit scripts.
 
     Attributes:
-        letters: those that a script can write come first.
-        writable: how many these are.
+        letters: all letters, starting with those that a script can write.
+        writable: how many letters a script can write.
         kinds: `VOWEL`, `CONSONANT` or `OTHER` for each letter.
-        worths: what an alignment gains by keeping each letter.
-        most_written: the most letters that one training script writes.
+        worths: for each letter, the score that an alignment gets for keeping it.
+        most_written: the largest number of letters that one training script writes.
     """
 
     letters: str
@@ -71,6 +63,10 @@ class Alphabet:
 
     @classmethod
     def from_pairs(cls, sources: Sequence[str], forms: Sequence[str]) -> Self:
+        """Builds the alphabet from decomposed training pairs.
+
+        The worths start out equal, and are re-estimated twice from alignments of a sample.
+        """
         text = " ".join([*sources, *forms])
         letters = "".join(sorted(set().union(*sources, *forms)))
         marks = [ord(letter) for letter in letters if unicodedata.combining(letter)]
@@ -107,24 +103,27 @@ class Alphabet:
 
     @property
     def kind_of_id(self) -> tuple[int, ...]:
-        return (CONTROL,) * FIRST_LETTER + self.kinds
+        return (inputs.CONTROL,) * FIRST_LETTER + self.kinds
 
     def ids(self, words: Ragged) -> Ragged:
+        """Maps code points to ids: `END` for the end mark, and `UNKNOWN` for unseen letters."""
         return words.holding(self._id_of_point.take(words.values, mode="clip"))
 
     def scripts(self, sources: Ragged, targets: Ragged) -> Scripts:
-        """The scripts between words given as `code_points`. They may have to write `UNKNOWN`."""
+        """Returns the scripts from the sources to the targets, both given as `code_points`.
+
+        A script has `UNKNOWN` where it would have to write a letter that is not writable.
+        """
         source_kept, target_kept = self._align(sources, targets)
         ids = self.ids(targets).values
         written = np.where(ids < self.edit_count, ids, UNKNOWN)
         edits = targets.holding(np.where(target_kept & (ids != END), COPY, written))
         kept = sources.holding(source_kept)
-        return Scripts(
-            _with_deletions(edits, kept), _with_deletions(edits.mirrored(), kept.mirrored()), kept
-        )
+        backward = _with_deletions(edits.mirrored(), kept.mirrored())
+        return Scripts(_with_deletions(edits, kept), backward, kept)
 
     def apply(self, scripts: np.ndarray, sources: np.ndarray) -> np.ndarray:
-        """The words [N] that scripts [N, L] make of padded code points [N, S]."""
+        """Applies scripts [N, L] to padded code points [N, S], and returns the words [N]."""
         places = np.cumsum((scripts == COPY) | (scripts == DELETE), axis=1) - 1
         copied = np.take_along_axis(sources, places.clip(0, sources.shape[1] - 1), axis=1)
         points = np.where(scripts == COPY, copied, self._point_of_id[scripts])
@@ -136,7 +135,7 @@ class Alphabet:
         return align(sources, targets, worths[self.ids(sources).values])
 
     def _reweighed(self, sources: Ragged, targets: Ragged) -> Self:
-        """Makes each letter worth more, the more often an alignment keeps it."""
+        """Returns a copy in which a letter is worth more the more often alignments keep it."""
         source_kept, target_kept = self._align(sources, targets)
         source_ids, target_ids = self.ids(sources).values, self.ids(targets).values
         kept, deleted, written = (
@@ -160,14 +159,14 @@ class Alphabet:
 
 def _kind(letter: str, vowels: set[str]) -> int:
     if not letter.isalpha():
-        return OTHER
-    return VOWEL if letter in vowels else CONSONANT
+        return inputs.OTHER
+    return inputs.VOWEL if letter in vowels else inputs.CONSONANT
 
 
 def _with_deletions(edits: Ragged, kept: Ragged) -> Ragged:
-    """Puts a `DELETE` for each source letter that is not kept before the letters that replace it.
+    """Inserts a `DELETE` for each source letter that is not kept, before any letters replacing it.
 
-    The n-th `COPY` or `END` of all `edits` stands for the n-th kept letter of all sources.
+    The n-th `COPY` or `END` of all `edits` corresponds to the n-th kept letter of all sources.
     """
     anchors = (edits.values == COPY) | (edits.values == END)
     anchor = np.cumsum(anchors) - anchors

@@ -1,4 +1,4 @@
-"""Queries, with their relatives, as the arrays that a network of edits reads."""
+"""Encodes queries, with hints from their relatives, as the inputs of the edit network."""
 
 import functools
 from collections.abc import Sequence
@@ -20,7 +20,11 @@ _SPARE_LETTERS = 10
 
 
 class EditFeaturizer:
-    """`examples` are the forms to draw on: the training data, and any that a user adds."""
+    """The `Featurizer` of the edit scheme.
+
+    `examples` are the forms in which relatives are looked up: the training data, and any that a
+    user adds.
+    """
 
     def __init__(
         self, config: Config, alphabet: Alphabet, tag_table: TagTable, examples: Sequence[Example]
@@ -41,7 +45,14 @@ class EditFeaturizer:
 
 
 class EncodedEdits:
-    """`relatives` may have several rows for each query: all queries' first, then their second…"""
+    """Queries and their relatives, as packed tables that batches are looked up in.
+
+    The tables hold each source and script twice: all as read from the left, then all from the
+    right.
+
+    `relatives` may give several alternative rows for each query, as in training. The first rows of
+    all queries then come first, followed by their second rows, and so on.
+    """
 
     def __init__(
         self, featurizer: EditFeaturizer, queries: Sequence[Query], relatives: Relatives
@@ -60,25 +71,23 @@ class EncodedEdits:
         row, rank = np.nonzero(relatives.entries >= 0)
         pairs = relatives.entries[row, rank] * len(queries) + row % len(queries)
         distinct, script_of_pair = np.unique(pairs, return_inverse=True)
-        entry, asker = np.divmod(distinct, max(1, len(queries)))
-        sources = self.points.take(asker)
+        entry, query_of = np.divmod(distinct, max(1, len(queries)))
+        sources = self.points.take(query_of)
         scripts = alphabet.scripts(sources, featurizer.lexicon.words.take(entry))[:2]
         hint_tags = featurizer.lexicon.tags.take(entry)
-        # A relative further from the source than any training form is no relative.
+        # Drop a relative that needs more letters written than any training form did.
         near = scripts[0].lengths <= sources.lengths + alphabet.most_written
         self._script_of = np.full(relatives.entries.shape, -1)
         self._script_of[row, rank] = np.where(near[script_of_pair], script_of_pair, -1)
         self.widths = self.points.lengths.copy()
-        np.maximum.at(self.widths, asker[near], scripts[0].lengths[near])
+        np.maximum.at(self.widths, query_of[near], scripts[0].lengths[near])
 
         count, rows = featurizer.config.relatives, len(relatives.entries)
         similarities = Ragged(relatives.similarities.ravel(), np.full(rows, count))
         hints = Hints(Ragged.joined(scripts).packed, hint_tags.packed, similarities.packed)
         self._script_count = len(distinct)
-        # Sources and scripts are there twice: as read from the left, then from the right.
-        self.tables = Inputs(
-            Ragged.joined(ids).packed, tags.packed, source_tags.packed, hints if count else None
-        )
+        both_ways = Ragged.joined(ids).packed
+        self.tables = Inputs(both_ways, tags.packed, source_tags.packed, hints if count else None)
         self._tag_widths = [max(tag_table.width, t.longest) for t in (tags, source_tags, hint_tags)]
         if not featurizer.examples[0].query.source_tag:
             self._tag_widths[1] = 0
@@ -88,7 +97,7 @@ class EncodedEdits:
         return look_up(places, self.tables, self.field_widths(width, width))
 
     def places(self, indices: np.ndarray, member: int, hint_rows: np.ndarray) -> Inputs:
-        """Where these queries are in `tables`, with these rows of the relatives."""
+        """Returns the queries' indices into `tables`, using these rows of the relatives."""
         direction = member % self._featurizer.directions
         hints = None
         if self._featurizer.config.relatives:
@@ -97,6 +106,7 @@ class EncodedEdits:
         return Inputs(directed(indices, direction, len(self.sources)), indices, indices, hints)
 
     def field_widths(self, width: int, hint_width: int) -> Inputs:
+        """Returns the padded width of each field, given those of the source and the hints."""
         tags, source_tags, hint_tags = self._tag_widths
         hints = Hints(hint_width, hint_tags, self._featurizer.config.relatives)
         return Inputs(width, tags, source_tags, hints)
@@ -113,5 +123,5 @@ class EncodedEdits:
 
 
 def directed(indices: np.ndarray, direction: int, count: int) -> np.ndarray:
-    """Places in a table of `count` rows for each direction; -1 stays."""
+    """Offsets indices into a table that has `count` rows for each direction; -1 stays -1."""
     return np.where(indices < 0, -1, indices + direction * count)

@@ -22,7 +22,10 @@ if TYPE_CHECKING:
 
 @dataclasses.dataclass(frozen=True)
 class EditScheme(Scheme):
-    """Its featurizer needs SciPy, which is imported only then, so that `--help` does not wait."""
+    """The scheme in which the network outputs an edit script.
+
+    Its featurizer needs SciPy, and so is imported on first use to keep `--help` fast.
+    """
 
     alphabet: Alphabet
     attention_note = (
@@ -33,10 +36,8 @@ class EditScheme(Scheme):
     @classmethod
     def fit(cls, pairs: Sequence[Example], *shared: Any) -> Self:
         sources = [decompose(pair.query.source) for pair in pairs]
-        fields: tuple[Any, ...] = (
-            *shared,
-            Alphabet.from_pairs(sources, [decompose(pair.form) for pair in pairs]),
-        )
+        forms = [decompose(pair.form) for pair in pairs]
+        fields: tuple[Any, ...] = *shared, Alphabet.from_pairs(sources, forms)
         return cls(*fields)
 
     @classmethod
@@ -58,12 +59,11 @@ class EditScheme(Scheme):
         return self.spelling.respell(written)
 
     def network(self) -> "Med":
-        from med_jax.network.edit_decoder import EditDecoder
-        from med_jax.network.model import Med
+        from med_jax.network import edit_decoder, model
 
         alphabet, subtags = self.alphabet, self.tag_table.id_count
         sizes = Sizes(alphabet.source_count, alphabet.edit_count, subtags, alphabet.kind_of_id)
-        return Med(self.config, sizes, EditDecoder)
+        return model.Med(self.config, sizes, edit_decoder.EditDecoder)
 
     def featurizer(self, known: Sequence[Example]) -> "EditFeaturizer":
         from med_jax.features.edits.featurizer import EditFeaturizer
@@ -79,18 +79,14 @@ class EditScheme(Scheme):
         names = {id_: name for name, id_ in self.tag_table.ids.items()}
         (source, tags, source_tags, _), target = row
         letters = [*map(visible, decompose(example.query.source)), END_LABEL]
-        read = [
-            *(f"OUT={names[id_]}" for id_ in tags.tolist() if id_),
-            *(f"IN={names[id_]}" for id_ in source_tags.tolist() if id_),
-            *letters,
-        ]
+        subtags = [f"OUT={names[id_]}" for id_ in tags.tolist() if id_]
+        subtags += [f"IN={names[id_]}" for id_ in source_tags.tolist() if id_]
         written, cursor, place = [], [], 0
         for number, edit in enumerate(target[target != PAD][1:].tolist()):
             labels = {COPY: letters[place], DELETE: f"−{letters[place]}", END: END_LABEL}
             new = self.alphabet.letters[edit - FIRST_LETTER] if edit >= FIRST_LETTER else "?"
             written.append(labels.get(edit, f"+{visible(new)}"))
-            cursor.append((number, len(read) - len(letters) + place))
+            cursor.append((number, len(subtags) + place))
             place += edit in (COPY, DELETE)
-        return AttentionLabels(
-            written, read, np.concatenate([tags, source_tags, source]) != PAD, cursor
-        )
+        is_real = np.concatenate([tags, source_tags, source]) != PAD
+        return AttentionLabels(written, subtags + letters, is_real, cursor)

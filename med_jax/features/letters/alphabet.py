@@ -1,4 +1,4 @@
-"""The letters that the paper's network reads and writes, and stand-ins for unseen ones."""
+"""The alphabet of the letter scheme, and the substitution of known letters for unseen ones."""
 
 import collections
 import dataclasses
@@ -22,9 +22,10 @@ class Letters(PicklesFieldsOnly):
     """The letters of a model's training data.
 
     Attributes:
-        letters: the alphabet, commonest first.
-        stand_ins: the letters, starting with those that inflection most surely leaves alone.
-        growth: the most letters by which a form is longer than its source.
+        letters: the alphabet, most frequent letter first.
+        stand_ins: the same letters in the order in which they are substituted for unseen ones,
+            starting with those that inflection changes least.
+        growth: the largest number of letters by which a training form is longer than its source.
     """
 
     letters: str
@@ -49,11 +50,11 @@ class Letters(PicklesFieldsOnly):
         return list(map(self.vocabulary.ids.__getitem__, word))
 
     def decode(self, ids: np.ndarray) -> np.ndarray:
-        """The strings [...] that ids [..., L] spell. Only `END` and `PAD` follow letters."""
+        """Converts ids [..., L] to strings [...]. Only `END` and `PAD` may follow the letters."""
         code_points = np.ascontiguousarray(self._code_points[ids])
         return code_points.view(f"U{ids.shape[-1]}")[..., 0]
 
-    def disguise(self, word: str) -> tuple[str, dict[int, int]]:
+    def replace_unseen(self, word: str) -> tuple[str, dict[int, int]]:
         """Swaps each unseen letter for a known one that the network is likely just to copy.
 
         Returns:
@@ -72,6 +73,7 @@ class Letters(PicklesFieldsOnly):
 
 
 def _rank_stand_ins(pairs: Sequence[tuple[str, str]], counts: collections.Counter[str]) -> str:
+    """Sorts the letters by how often inflection adds or removes them, relative to their count."""
     changed = collections.Counter(
         letter for source, form in pairs for letter in set(source) ^ set(form)
     )

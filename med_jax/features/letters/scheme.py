@@ -1,8 +1,9 @@
-"""The paper's scheme: subtags and letters in one sequence, and the form letter by letter.
+"""The paper's scheme: the input is one sequence of subtags and letters; the output is letters.
 
     <w> IN=pos=ADJ IN=case=GEN OUT=pos=ADJ OUT=case=ACC i s o l i e r t e r </w>
 
-A letter has the same id on both sides, so the identity initialisation starts out near copying.
+A letter has the same id on both sides, so with identity initialisation the network starts out close
+to copying its input.
 """
 
 import functools
@@ -10,6 +11,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
+from numpy.random import Generator
 
 from med_jax.core.arrays.batching import PAD, Selection
 from med_jax.core.arrays.ragged import Ragged
@@ -23,12 +25,12 @@ if TYPE_CHECKING:
     from med_jax.network.model import Med
 
 _SOURCE_PREFIX, _TARGET_PREFIX = "IN=", "OUT="
-# A form may outgrow its source by this much more than any training form did.
+# An output may exceed its source's length by this much more than any training form did.
 _SPARE_LETTERS = 10
 
 
 class LetterScheme(Scheme):
-    """It draws on no known forms, and so is its own featurizer."""
+    """The scheme in which the network outputs letters. It also serves as its `Featurizer`."""
 
     attention_note = "Each row is a letter of the answer."
 
@@ -39,12 +41,10 @@ class LetterScheme(Scheme):
         return Vocabulary(names, self.letters.vocabulary.next_id)
 
     def network(self) -> "Med":
-        from med_jax.network.letter_decoder import LetterDecoder
-        from med_jax.network.model import Med
+        from med_jax.network import letter_decoder, model
 
-        return Med(
-            self.config, Sizes(self.subtags.next_id, self.letters.vocabulary.next_id), LetterDecoder
-        )
+        sizes = Sizes(self.subtags.next_id, self.letters.vocabulary.next_id)
+        return model.Med(self.config, sizes, letter_decoder.LetterDecoder)
 
     def featurizer(self, known: Sequence[Example]) -> Self:
         return self
@@ -53,15 +53,18 @@ class LetterScheme(Scheme):
         return _TrainingSet(self, examples)
 
     def can_spell(self, word: str) -> bool:
-        """Whether there are enough known letters to stand in for the unseen ones."""
+        """Returns whether there are enough known letters to substitute for the unseen ones."""
         return len(set(self.spelling.respell(word))) <= len(self.letters.letters)
 
     def encode(self, queries: Sequence[Query]) -> "_Encoded":
         return _Encoded(self, queries)
 
     def encode_source(self, query: Query) -> tuple[list[int], dict[int, int]]:
-        """The ids, without unknown subtags, and the table that `Letters.disguise` gives."""
-        word, swaps = self.letters.disguise(self.spelling.respell(query.source))
+        """Returns the query's input ids, and the table from `Letters.replace_unseen`.
+
+        Unknown subtags are left out.
+        """
+        word, swaps = self.letters.replace_unseen(self.spelling.respell(query.source))
         return [START, *self._tag_ids(query.tags), *self.letters.encode(word), END], swaps
 
     def attention_labels(self, example: Example, row: Batch) -> AttentionLabels:
@@ -69,12 +72,13 @@ class LetterScheme(Scheme):
         subtags = [names[id_] for id_ in row.inputs.source.tolist() if id_ in names]
         letters = map(visible, self.spelling.respell(example.query.source))
         read = [START_LABEL, *subtags, *letters, END_LABEL]
-        return AttentionLabels(
-            [*map(visible, example.form), END_LABEL], read, row.inputs.source != PAD
-        )
+        written = [*map(visible, example.form), END_LABEL]
+        return AttentionLabels(written, read, row.inputs.source != PAD)
 
     @functools.cached_property
     def _tag_ids(self) -> Callable[[tuple[str, str]], tuple[int, ...]]:
+        """A cached function from a query's two tags to the ids of their known subtags."""
+
         @functools.lru_cache(maxsize=2**16)
         def tag_ids(tags: tuple[str, str]) -> tuple[int, ...]:
             target, source = map(self.tagset.arrange, tags)
@@ -85,6 +89,8 @@ class LetterScheme(Scheme):
 
 
 class _Encoded:
+    """The `Encoded` queries of the letter scheme. All members read from left to right."""
+
     def __init__(self, scheme: LetterScheme, queries: Sequence[Query]) -> None:
         encoded = list(map(scheme.encode_source, queries))
         self._letters = scheme.letters
@@ -102,14 +108,16 @@ class _Encoded:
         return [form.translate(swap) if swap else form for form, swap in forms]
 
     def targets(self, indices: np.ndarray, forms: Sequence[str]) -> list[Ragged]:
-        disguised = (
+        substituted = (
             form.translate({letter: stand_in for stand_in, letter in self._swaps[index].items()})
             for index, form in zip(indices.tolist(), forms, strict=True)
         )
-        return [Ragged.of([[START, *self._letters.encode(form), END] for form in disguised])]
+        return [Ragged.of([[START, *self._letters.encode(form), END] for form in substituted])]
 
 
 class _TrainingSet:
+    """The `TrainingSet` of the letter scheme, which has no data augmentation."""
+
     least_epoch = 1
 
     def __init__(self, scheme: LetterScheme, examples: Sequence[Example]) -> None:
@@ -122,7 +130,5 @@ class _TrainingSet:
     def widths(self, source: int, target: int) -> Batch:
         return Batch(Inputs(source), target)
 
-    def choose(
-        self, chosen: Selection, member: int, rng: np.random.Generator
-    ) -> tuple[Batch, None]:
+    def choose(self, chosen: Selection, member: int, rng: Generator) -> tuple[Batch, None]:
         return Batch(Inputs(chosen.slots), chosen.slots), None
