@@ -1,17 +1,16 @@
-from .config import PRESETS as PRESETS
-from .config import Config as Config
-from .data.corpus import Corpus as Corpus
-from .data.corpus import Sentence as Sentence
+from .config import PRESETS as PRESETS, Config as Config
+from .data.corpus import Corpus as Corpus, Sentence as Sentence
 from .data.projection import ProjectedSentence as ProjectedSentence
 from .data.tokenizer import Tokenizer as Tokenizer
 from .errors import UserError as UserError
-from .evaluation import Accuracy as Accuracy
-from .evaluation import Confusion as Confusion
-from .evaluation import Evaluation as Evaluation
-from .evaluation import TagScores as TagScores
-from .evaluation import evaluate as evaluate
-from .formats.base import CorpusFile as CorpusFile
-from .formats.base import write_tagged as write_tagged
+from .evaluation import (
+    Accuracy as Accuracy,
+    Confusion as Confusion,
+    Evaluation as Evaluation,
+    TagScores as TagScores,
+    evaluate as evaluate,
+)
+from .formats.base import CorpusFile as CorpusFile, write_tagged as write_tagged
 from .formats.projection_file import Projection as Projection
 from .formats.reading import read_corpus as read_corpus
 from .formats.tag_maps import TagMap as TagMap

@@ -16,8 +16,7 @@ from lib.timing import seconds
 import debias
 import med_jax
 from debias.training import task as tagger_training
-from med_jax.core.cli.commands import run_script
-from med_jax.core.cli.flags import Command
+from med_jax.core.cli.commands import Command, run_script
 from med_jax.core.runtime import devices, member_axis
 from med_jax.core.settings import INPUT, PRECISIONS, required, setting
 from med_jax.core.training import members, step

@@ -21,8 +21,7 @@ import debias
 import med_jax
 import poet
 from debias.reports.check import check_text
-from med_jax.core.cli.commands import run_script
-from med_jax.core.cli.flags import Command
+from med_jax.core.cli.commands import Command, run_script
 from med_jax.core.io import files
 from med_jax.core.io.text import read_lines
 from med_jax.core.runtime import compilation_cache, devices

@@ -18,8 +18,7 @@ from subprocess import PIPE
 from lib.timing import print_heading, report, report_latency, run_timed, seconds
 
 from med_jax import PRESETS, Example, Inflector, SavedModel, Table, UserError, read_table
-from med_jax.core.cli.commands import run_script
-from med_jax.core.cli.flags import Command
+from med_jax.core.cli.commands import Command, run_script
 from med_jax.core.io import files
 from med_jax.core.runtime import devices
 from med_jax.core.settings import INPUT, Settings, required, setting

@@ -13,8 +13,7 @@ from lib.timing import seconds
 
 import poet
 from med_jax import read_table
-from med_jax.core.cli.commands import run_script
-from med_jax.core.cli.flags import Command
+from med_jax.core.cli.commands import Command, run_script
 from med_jax.core.settings import INPUT, Settings, required, setting
 
 Row = tuple[str, str, str, str]

@@ -15,8 +15,7 @@ from lib.timing import print_heading, report, seconds
 from ufal import udpipe
 
 import debias
-from med_jax.core.cli.commands import run_script
-from med_jax.core.cli.flags import Command
+from med_jax.core.cli.commands import Command, run_script
 from med_jax.core.settings import INPUT, Settings, required, setting
 
 # UDPipe's options to predict one tag for each word and nothing else, as our tagger does.

@@ -15,8 +15,7 @@ from lib.published import CELEX, show_table
 from lib.verb_folds import PAIRS, Fold, celex_fold, stand_in_folds
 
 import med_jax
-from med_jax.core.cli.commands import run_script
-from med_jax.core.cli.flags import Command
+from med_jax.core.cli.commands import Command, run_script
 from med_jax.core.io import files
 from med_jax.core.reports.text_tables import markdown_table, mean_of
 from med_jax.core.runtime.jobs import Figures, Job, JobOptions, run_jobs

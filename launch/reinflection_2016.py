@@ -7,8 +7,7 @@ python launch/reinflection_2016.py --flagfile=launch/flags/sigmorphon2016.flags 
 from lib.published import REINFLECTION, show_table
 
 from med_jax import PRESETS, Config
-from med_jax.core.cli.commands import run_script
-from med_jax.core.cli.flags import Command
+from med_jax.core.cli.commands import Command, run_script
 from med_jax.training.languages import LanguagesOptions, run_languages
 
 ROWS = {

@@ -19,9 +19,8 @@ import filelock
 from lib.published import TAGGING, show_table
 
 import debias
-from debias.pipeline.run import RunOptions, make_projection, train_source_model
-from med_jax.core.cli.commands import run_script
-from med_jax.core.cli.flags import Command
+from debias.pipeline.training import RunOptions, make_projection, train_source_model
+from med_jax.core.cli.commands import Command, run_script
 from med_jax.core.errors import UserError
 from med_jax.core.io import files
 from med_jax.core.runtime.jobs import Figures, Job, JobOptions, run_jobs

@@ -9,8 +9,7 @@ import json
 from pathlib import Path
 
 import med_jax
-from med_jax.core.cli.commands import run_script
-from med_jax.core.cli.flags import Command
+from med_jax.core.cli.commands import Command, run_script
 from med_jax.core.io.paths import plain_or_gzipped
 from med_jax.core.runtime import compilation_cache, hosts
 from med_jax.core.settings import INPUT, setting

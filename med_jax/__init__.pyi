@@ -1,19 +1,16 @@
-from .config import PRESETS as PRESETS
-from .config import Config as Config
+from .config import PRESETS as PRESETS, Config as Config
 from .core.errors import UserError as UserError
-from .data.examples import Answer as Answer
-from .data.examples import Example as Example
-from .data.examples import Query as Query
-from .data.table import Row as Row
-from .data.table import Table as Table
-from .evaluation import Evaluation as Evaluation
-from .evaluation import ModelEvaluation as ModelEvaluation
-from .evaluation import Scores as Scores
-from .evaluation import evaluate as evaluate
+from .data.examples import Answer as Answer, Example as Example, Query as Query
+from .data.table import Row as Row, Table as Table
+from .evaluation import (
+    Evaluation as Evaluation,
+    ModelEvaluation as ModelEvaluation,
+    Scores as Scores,
+    evaluate as evaluate,
+)
 from .formats.base import TableFile as TableFile
 from .formats.reading import read_table as read_table
-from .inference.calibration import Calibration as Calibration
-from .inference.calibration import Estimate as Estimate
+from .inference.calibration import Calibration as Calibration, Estimate as Estimate
 from .inflector import Inflector as Inflector
 from .saved_model import SavedModel as SavedModel
 from .training.task import train as train

@@ -12,11 +12,10 @@ from med_jax.core.io.paths import PathLike, local_path
 from med_jax.core.runtime.member_axis import Tree
 from med_jax.core.storage.checkpoints import load_weights
 from med_jax.core.values import as_text, items_of
-from med_jax.data.examples import Answer, Example
+from med_jax.data.examples import Answer, Example, as_examples, as_query
 from med_jax.data.paradigms import Paradigms
 from med_jax.data.shortfalls import Shortfalls
 from med_jax.data.validation import refuse_other_kind
-from med_jax.data.values import as_examples, as_query
 from med_jax.evaluation import ModelEvaluation, are_right
 from med_jax.inference.calibration import Calibration, Estimate
 from med_jax.inference.completion import complete_tables

@@ -46,13 +46,8 @@ class OutputOptions(TableOptions):
     output: str = setting(
         paths.STANDARD_STREAM,
         "The file to write (.tsv, .csv, .xlsx), or - for standard output.",
-        path=OUTPUT,
+        formats=row_files.TABLE_FORMATS,
     )
-
-    def check_output(self, *inputs: paths.PathLike | None) -> None:
-        """Raises `UserError` if the output cannot be written as a table, or replaces an input."""
-        paths.check_outputs([self.output], inputs)
-        paths.require_format(self.output, row_files.TABLE_FORMATS)
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

@@ -4,22 +4,21 @@ import sys
 
 from debias.cli import bias, check, evaluate, report
 from debias.config import PRESETS
-from debias.formats import download
-from debias.pipeline import projecting, run, tagging, training
-from med_jax.core.cli.commands import run_program
-from med_jax.core.cli.flags import Command
+from debias.formats.public_data import download
+from debias.pipeline import projecting, tagging, training
+from med_jax.core.cli.commands import Command, run_program
 from med_jax.core.storage.downloads import DownloadOptions
 
 COMMANDS = {
     "check": Command(check.check, check.CheckOptions, positional="input"),
-    "run": Command(run.run, run.RunOptions, PRESETS),
+    "run": Command(training.run, training.RunOptions, PRESETS),
     "project": Command(projecting.project_files, projecting.ProjectOptions),
     "train": Command(training.train_on_files, training.TrainOptions, PRESETS),
     "tag": Command(tagging.tag_file, tagging.TagOptions),
     "evaluate": Command(evaluate.evaluate, evaluate.EvaluateOptions),
     "bias": Command(bias.bias, bias.BiasOptions),
     "report": Command(report.report, report.ReportOptions),
-    "download": Command(download.download, DownloadOptions, positional="sets"),
+    "download": Command(download, DownloadOptions, positional="sets"),
 }
 
 

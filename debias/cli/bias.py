@@ -5,7 +5,7 @@ import dataclasses
 from med_jax.core.io import files, paths
 from med_jax.core.io.grid import Grid
 from med_jax.core.io.row_files import TABLE_FORMATS, row_writer
-from med_jax.core.settings import INPUT, OUTPUT, Settings, required, setting
+from med_jax.core.settings import INPUT, Settings, required, setting
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -14,16 +14,16 @@ class BiasOptions(Settings):
 
     model_dir: str = required("A folder made by `debias train` with projected text.", path=INPUT)
     output: str = setting(
-        paths.STANDARD_STREAM, "The table to write, or - for standard output.", path=OUTPUT
+        paths.STANDARD_STREAM,
+        "The table to write, or - for standard output.",
+        formats=(".txt", *TABLE_FORMATS),
     )
-    heat_map: str | None = setting(None, "A .png, .svg or .pdf file to draw.", path=OUTPUT)
+    heat_map: str | None = setting(None, "A .png, .svg or .pdf file to draw.", formats=())
     raw: bool = setting(False, "Show A itself, and not each row's softmax.")
 
 
 def bias(options: BiasOptions) -> None:
     """Show the bias matrix A: which tags get projected onto the words of each gold tag."""
-    paths.check_outputs([options.output, options.heat_map], [options.model_dir])
-    paths.require_format(options.output, (".txt", *TABLE_FORMATS))
 
     from debias.tagger import Tagger
 

@@ -8,9 +8,8 @@ from debias.data.tags import spelt_like
 from debias.formats.reading import CorpusOptions, load_corpus
 from debias.saved_model import SavedModel
 from med_jax.core.errors import listed
-from med_jax.core.io.paths import check_outputs, require_format
 from med_jax.core.reports.pages import PAGE_FORMATS
-from med_jax.core.settings import INPUT, OUTPUT, required, setting
+from med_jax.core.settings import INPUT, required, setting
 
 logger = logging.getLogger(__name__)
 
@@ -24,15 +23,15 @@ class ReportOptions(CorpusOptions):
         None, "Tagged text that the model has not seen, to find errors in.", path=INPUT
     )
     tag_map: str | None = setting(None, "A map for its tags, as in training.", path=INPUT)
-    output: str = required("The HTML file to write, or - for standard output.", path=OUTPUT)
+    output: str = required(
+        "The HTML file to write, or - for standard output.", formats=PAGE_FORMATS
+    )
 
 
 def report(options: ReportOptions) -> None:
     """Write one web page of what a tagger has learned, and where it fails."""
     folder, gold = Path(options.model_dir), None
     saved = SavedModel.read(folder)
-    check_outputs([options.output], [options.gold, options.tag_map, folder])
-    require_format(options.output, PAGE_FORMATS)
     if options.gold:
         gold = load_corpus(options.gold, options.guide(saved.tag_column))
         gold.require_tags()

@@ -10,8 +10,8 @@ from debias.formats.base import FORMAT_NAMES, Guide
 from debias.formats.reading import CorpusOptions, load_corpus, read_both_sides
 from debias.projection import alignment, parallel_text
 from debias.saved_model import SavedModel
-from med_jax.core.io.paths import JSON_LINES, check_outputs, require_format
-from med_jax.core.settings import INPUT, OUTPUT, required, setting
+from med_jax.core.io.paths import JSON_LINES
+from med_jax.core.settings import INPUT, required, setting
 
 logger = logging.getLogger(__name__)
 
@@ -43,7 +43,7 @@ class ParallelOptions(CorpusOptions):
 class ProjectOptions(ParallelOptions):
     """The flags of `debias project`."""
 
-    output: str = required("The projection file to write.", path=OUTPUT)
+    output: str = required("The projection file to write.", formats=JSON_LINES)
     gold: tuple[str, ...] = setting(
         (), "Tagged target text, whose way of splitting words to follow.", path=INPUT
     )
@@ -52,9 +52,6 @@ class ProjectOptions(ParallelOptions):
 
 def project_files(options: ProjectOptions, origin: str = "") -> None:
     """Carry tags from the source side of parallel text to the target side."""
-    inputs = [options.source, options.target, options.source_model, options.links, *options.gold]
-    require_format(options.output, JSON_LINES)
-    check_outputs([options.output], inputs)
     source, target = read_sides(options)
     links = None
     if options.links:

@@ -13,9 +13,9 @@ from debias.formats.reading import CorpusOptions, open_corpus
 from debias.saved_model import SavedModel
 from med_jax.core.io import files
 from med_jax.core.io.chunks import Chunking, Shard
-from med_jax.core.io.paths import JSON_LINES, STANDARD_STREAM, check_outputs, require_format
+from med_jax.core.io.paths import JSON_LINES, STANDARD_STREAM, require_format
 from med_jax.core.runtime.options import ShardOptions
-from med_jax.core.settings import INPUT, OUTPUT, required, setting
+from med_jax.core.settings import INPUT, required, setting
 
 logger = logging.getLogger(__name__)
 
@@ -30,10 +30,10 @@ class TagOptions(ShardOptions, CorpusOptions):
     model_dir: str = required("A folder made by `debias train`.", path=INPUT)
     input: str = required("The text to tag, or - for standard input.", path=INPUT)
     output: str = setting(
-        STANDARD_STREAM, "The file to write, or - for standard output.", path=OUTPUT
+        STANDARD_STREAM, "The file to write, or - for standard output.", formats=()
     )
     probabilities: str | None = setting(
-        None, "A file to write each word's tag probabilities to, as JSON lines.", path=OUTPUT
+        None, "A file to write each word's tag probabilities to, as JSON lines.", formats=JSON_LINES
     )
 
 
@@ -45,8 +45,6 @@ def tag_file(options: TagOptions) -> None:
     """
     folder, shard = Path(options.model_dir), Shard.parse(options.shard)
     saved = SavedModel.read(folder)
-    check_outputs([options.output, options.probabilities], [options.input, folder])
-    require_format(options.probabilities, JSON_LINES)
     known_tags = {*saved.tags, *saved.output_tags}
     guide = options.guide(saved.tag_column, tokenizer=saved.tokenizer, known_tags=known_tags)
     reader = open_corpus(options.input, guide, Chunking(shard, _CHUNK_LINES))

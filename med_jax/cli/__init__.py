@@ -2,20 +2,9 @@
 
 import sys
 
-from med_jax.cli import (
-    check,
-    correct,
-    evaluate,
-    languages,
-    paradigm,
-    predict,
-    propose,
-    report,
-    train,
-)
+from med_jax.cli import check, evaluate, languages, paradigm, predict, report, train, trees
 from med_jax.config import PRESETS
-from med_jax.core.cli.commands import run_program
-from med_jax.core.cli.flags import Command
+from med_jax.core.cli.commands import Command, run_program
 from med_jax.core.storage.downloads import DownloadOptions
 from med_jax.formats.public_data import download
 from med_jax.training.languages import LanguagesOptions
@@ -27,8 +16,8 @@ COMMANDS = {
     "paradigm": Command(paradigm.paradigm, paradigm.ParadigmOptions, positional="lemma"),
     "evaluate": Command(evaluate.evaluate, evaluate.EvaluateOptions),
     "languages": Command(languages.languages, LanguagesOptions, PRESETS),
-    "correct": Command(correct.correct, correct.CorrectOptions),
-    "propose": Command(propose.propose, propose.ProposeOptions),
+    "correct": Command(trees.correct, trees.CorrectOptions),
+    "propose": Command(trees.propose, trees.ProposeOptions),
     "report": Command(report.report, report.ReportOptions),
     "download": Command(download, DownloadOptions, positional="sets"),
 }

@@ -32,7 +32,6 @@ def paradigm(options: ParadigmOptions) -> None:
     if (options.lemma is None) == (options.input is None):
         raise UserError("Give either a lemma or --input.")
     saved = SavedModel.read(Path(options.model_dir))
-    options.check_output(options.input, options.model_dir)
     known = saved.tagset.known_subtags
     table = load_table(options.input, options, known) if options.input else None
     if not table or ("tag" not in table.layout and saved.tagset.target_subtags):

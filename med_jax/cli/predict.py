@@ -36,7 +36,6 @@ def predict(options: PredictOptions) -> None:
     """
     folder = Path(options.model_dir)
     saved = SavedModel.read(folder)
-    options.check_output(options.input, folder)
     search = Search(options.nbest, options.beam_size, options.batch_size)
     filling = Filling(options, saved.tagset, search)
     head = filling.head

@@ -3,9 +3,8 @@
 import dataclasses
 from pathlib import Path
 
-from med_jax.core.io.paths import check_outputs, require_format
 from med_jax.core.reports.pages import PAGE_FORMATS
-from med_jax.core.settings import INPUT, OUTPUT, required, setting
+from med_jax.core.settings import INPUT, required, setting
 from med_jax.formats.base import TableOptions
 from med_jax.formats.reading import load_table
 from med_jax.saved_model import SavedModel
@@ -17,15 +16,15 @@ class ReportOptions(TableOptions):
     gold: str | None = setting(
         None, "A table that the model has not seen, to find its errors on.", path=INPUT
     )
-    output: str = required("The HTML file to write, or - for standard output.", path=OUTPUT)
+    output: str = required(
+        "The HTML file to write, or - for standard output.", formats=PAGE_FORMATS
+    )
 
 
 def report(options: ReportOptions) -> None:
     """Write one web page of what a model has learned, and where it fails."""
     folder = Path(options.model_dir)
     saved = SavedModel.read(folder)
-    check_outputs([options.output], [options.gold, folder])
-    require_format(options.output, PAGE_FORMATS)
     known = saved.tagset.known_subtags
     gold = load_table(options.gold, options, known).examples() if options.gold else []
 

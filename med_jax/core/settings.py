@@ -3,7 +3,7 @@
 import dataclasses
 import math
 import typing
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 from med_jax.core.errors import UserError, listed, option
@@ -22,6 +22,7 @@ def setting(
     at_least: float = -math.inf,
     below: float = math.inf,
     path: str | None = None,
+    formats: Sequence[str] | None = None,
     formerly: Any = dataclasses.MISSING,
 ) -> Any:
     """Declares a field of a `Settings` class. The flag of a `tuple[str, ...]` can be repeated.
@@ -29,19 +30,20 @@ def setting(
     Args:
         meaning: the help text of the flag.
         path: `INPUT` or `OUTPUT`, if the value names a file or folder that is read or written.
+        formats: marks an output file, which a command then refuses to write over an input. These
+            are the extensions that it may have; if there are none, the command checks that itself.
         formerly: for a new training setting, the value that describes the models stored before it
             existed, if that is not the default.
     """
-    rules = {"choices": choices, "at_least": at_least, "below": below, "path": path}
-    formerly = default if formerly is dataclasses.MISSING else formerly
-    return dataclasses.field(
-        default=default, metadata={"meaning": meaning, "formerly": formerly, **rules}
-    )
+    rules = {"choices": choices, "at_least": at_least, "below": below, "formats": formats}
+    rules["formerly"] = default if formerly is dataclasses.MISSING else formerly
+    rules["path"] = path if formats is None else OUTPUT
+    return dataclasses.field(default=default, metadata={"meaning": meaning, **rules})
 
 
-def required(meaning: str, *, path: str | None = None) -> Any:
-    """Declares a field of a `Settings` class that has no default."""
-    return setting(dataclasses.MISSING, meaning, path=path)
+def required(meaning: str, **rules: Any) -> Any:
+    """Declares a field of a `Settings` class that has no default. See `setting` for `rules`."""
+    return setting(dataclasses.MISSING, meaning, **rules)
 
 
 def can_repeat(field: dataclasses.Field[Any]) -> bool:

@@ -1,11 +1,14 @@
 """The page of `med-jax report`: what a model has learned, and where it fails."""
 
 import collections
+import functools
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+import jax
+import numpy as np
 from markupsafe import Markup
 from rapidfuzz.distance import Levenshtein
 
@@ -18,9 +21,11 @@ from med_jax.core.reports.pages import Content, HeatMap, Listing, Section, write
 from med_jax.data.examples import Answer, Example, Query
 from med_jax.data.spelling import compose, visible
 from med_jax.evaluation import Evaluation, are_right, count_effects, score
+from med_jax.features.scheme import AttentionLabels
 from med_jax.inference.tree_model import TreeModel
 from med_jax.inflector import Inflector
-from med_jax.reports.attention_maps import attention_maps
+from med_jax.network.inputs import Batch
+from med_jax.network.model import attention_weights
 
 _TAG_ROWS, _MAPS, _WRONG_MAPS = 500, 6, 2
 
@@ -193,3 +198,23 @@ def _tree(tree: poet.EditTree) -> Markup:
     parts = enumerate(re.split(r"([()\[\], ]+)", str(tree)))
     marked = (part if n % 2 else Markup("<bdi>{}</bdi>").format(visible(part)) for n, part in parts)
     return Markup('<span dir="ltr">{}</span>').format(Markup().join(marked))
+
+
+def attention_maps(
+    inflector: Inflector, examples: Sequence[Example]
+) -> Iterator[tuple[AttentionLabels, np.ndarray]]:
+    """Yields each example's axis labels, and its attention weights of shape [written, read].
+
+    The examples' forms must be ones that the inflector itself has predicted.
+    """
+    scheme, indices = inflector.saved.scheme, np.arange(len(examples))
+    encoded = inflector.predictor.featurizer.encode([example.query for example in examples])
+    targets = encoded.targets(indices, [scheme.as_written(form) for _, form in examples])[0]
+    inputs = encoded.inputs(indices, int(encoded.widths.max()), 0)
+    batch = Batch(inputs, targets.padded(indices, targets.longest))
+    member = jax.tree.map(lambda leaf: leaf[0], inflector.weights)
+    attend = jax.jit(functools.partial(attention_weights, scheme.network()))
+    weights = np.asarray(attend(member, batch))
+    for n, example in enumerate(examples):
+        labels = scheme.attention_labels(example, jax.tree.map(lambda x, n=n: x[n], batch))
+        yield labels, weights[: len(labels.written), n, labels.is_real]

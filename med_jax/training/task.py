@@ -28,7 +28,6 @@ from med_jax.network.loss import batch_loss
 from med_jax.network.model import initial_weights
 from med_jax.saved_model import KIND, SavedModel
 from med_jax.training import batches, holdout
-from med_jax.training.calibrating import calibrate, fold_trials
 
 logger = logging.getLogger(__name__)
 
@@ -93,12 +92,12 @@ def train(
         return {"dev_accuracy": Inflector(saved, weights).score(dev_examples).accuracy}
 
     def calibrate_on_dev(weights: Tree) -> None:
-        calibrate([(Inflector(saved, weights), dev_examples)], from_dev=True).write(folder)
+        holdout.calibrate([(Inflector(saved, weights), dev_examples)], from_dev=True).write(folder)
 
     def calibrate_on_folds(weights: Tree) -> None:
-        trials = fold_trials(saved, weights, folds)
+        trials = holdout.fold_trials(saved, weights, folds)
         held_share = sum(len(held) for _, held in trials) / len(trials) / len(examples)
-        calibrate(trials, from_dev=False).with_more_data(1 / (1 - held_share)).write(folder)
+        holdout.calibrate(trials, from_dev=False).with_more_data(1 / (1 - held_share)).write(folder)
 
     callbacks = {}
     if restart := saved.config.restart_step:

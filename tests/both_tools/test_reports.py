@@ -8,7 +8,7 @@ import pytest
 
 from med_jax import Inflector, read_table
 from med_jax.data.examples import Example, Query
-from med_jax.reports.attention_maps import attention_maps
+from med_jax.reports.page import attention_maps
 from tests.helpers import STORED, assert_refused, toy_rows, write_rows
 
 HOSTILE = "<script>alert(1)</script><b>&amp;"

@@ -13,7 +13,7 @@ from med_jax.core.storage.migrations import current_version
 from tests.helpers import ROOT
 
 STORED = ROOT / "tests" / "stored"
-VERSIONS = range(1, folder.FORMAT_VERSION + 1)
+VERSIONS = range(1, current_version(folder.MIGRATIONS) + 1)
 
 
 @pytest.mark.parametrize("version", VERSIONS)

@@ -13,8 +13,7 @@ from typing import Any
 from med_jax.core.cli.flags import Command, parse_flags
 from med_jax.core.cli.usage import help_text
 from med_jax.core.errors import UserError, naming_flags
-from med_jax.core.io import privacy
-from med_jax.core.io.paths import PathLike
+from med_jax.core.io import paths, privacy
 from med_jax.core.settings import INPUT, Settings, can_repeat
 from med_jax.core.storage.folder import DESCRIPTION
 
@@ -51,18 +50,30 @@ def run_command(name: str, command: Command, arguments: Sequence[str]) -> int:
 
     def work() -> None:
         options, *recipe = parse_flags(command, arguments)
-        with privacy.derived_from(_input_files(options)):
+        inputs = list(_input_paths(options))
+        _check_output_files(options, inputs)
+        # `model.json` has the permissions of a model's content.
+        sources = [Path(path, DESCRIPTION) if Path(path).is_dir() else path for path in inputs]
+        with privacy.derived_from(sources):
             command.function(options, *recipe)
 
     return run_reporting(name, work)
 
 
-def _input_files(options: Settings) -> Iterator[PathLike]:
-    """Yields the input files that the options name. `model.json` stands for a model folder."""
+def _input_paths(options: Settings) -> Iterator[str]:
+    """Yields the files and folders that the options name as inputs."""
     for field in dataclasses.fields(options):
         if field.metadata["path"] == INPUT and (value := getattr(options, field.name)):
-            for path in value if can_repeat(field) else [value]:
-                yield Path(path, DESCRIPTION) if Path(path).is_dir() else path
+            yield from value if can_repeat(field) else [value]
+
+
+def _check_output_files(options: Settings, inputs: Sequence[str]) -> None:
+    """Refuses output files that would replace an input, or whose names promise another format."""
+    fields = [f for f in dataclasses.fields(options) if f.metadata["formats"] is not None]
+    paths.check_outputs([getattr(options, field.name) for field in fields], inputs)
+    for field in fields:
+        if formats := field.metadata["formats"]:
+            paths.require_format(getattr(options, field.name), formats)
 
 
 def run_reporting(name: str, work: Callable[[], object]) -> int:

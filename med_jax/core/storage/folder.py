@@ -19,7 +19,6 @@ from med_jax.core.storage.migrations import Migration, current_version, migrate
 
 # Each step takes the content of model.json from one format version to the next.
 MIGRATIONS: list[Migration] = []
-FORMAT_VERSION = current_version(MIGRATIONS)
 DESCRIPTION = "model.json"
 METRICS = "metrics.jsonl"
 _LOCK = ".lock"
@@ -130,7 +129,8 @@ def claim(
             refuse_other_model(folder, description, settings)
         for leftover in folder.glob(f".*{files.PARTIAL_SUFFIX}"):
             leftover.unlink()
-        contents = {DESCRIPTION: {"format_version": FORMAT_VERSION, **vars(description)}, **extras}
+        version = current_version(MIGRATIONS)
+        contents = {DESCRIPTION: {"format_version": version, **vars(description)}, **extras}
         for name, content in contents.items():
             if not (folder / name).exists():
                 files.write_lines(folder / name, [json.dumps(content, ensure_ascii=False)])

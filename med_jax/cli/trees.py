@@ -1,17 +1,20 @@
-"""`med-jax correct`."""
+"""`med-jax correct` and `med-jax propose`, which use edit trees and no network."""
 
 import dataclasses
 import logging
+from collections.abc import Sequence
 
+from med_jax.config import Search
 from med_jax.core.errors import counted
-from med_jax.core.io import files, paths, row_files
-from med_jax.core.settings import INPUT, OUTPUT, required, setting
+from med_jax.core.io import files
+from med_jax.core.settings import INPUT, required, setting
+from med_jax.data.examples import Answer, Query
 from med_jax.data.table import Row
-from med_jax.data.validation import training_examples
+from med_jax.data.validation import training_examples, why_unanswerable
 from med_jax.evaluation import count_effects
 from med_jax.formats.reading import load_table
 from med_jax.inference.tree_model import TreeModel
-from med_jax.pipeline import OutputOptions, correct_file
+from med_jax.pipeline import AnswerOptions, Filling, OutputOptions, correct_file
 from poet import Correction
 
 logger = logging.getLogger(__name__)
@@ -31,7 +34,7 @@ class CorrectOptions(OutputOptions):
         None, "The right forms, to count the changes that help and hurt.", path=INPUT
     )
     report: str | None = setting(
-        None, "A file to write every change to, with its reason.", path=OUTPUT
+        None, "A file to write every change to, with its reason.", formats=[".txt"]
     )
     seed: int = setting(0, "Seed for breaking ties.")
 
@@ -42,10 +45,6 @@ def correct(options: CorrectOptions) -> None:
     If the training data never has a form's edit tree with its tags, the form is replaced by one
     that is a single edit away and whose tree the training data does have.
     """
-    inputs = [*options.train, options.predictions, options.gold]
-    paths.check_outputs([options.output, options.report], inputs)
-    paths.require_format(options.output, row_files.TABLE_FORMATS)
-    paths.require_format(options.report, [".txt"])
     trees = TreeModel.of(training_examples([load_table(path, options) for path in options.train]))
     table = load_table(options.predictions, options, trees.tagset.known_subtags)
     gold = load_table(options.gold, options).examples() if options.gold else None
@@ -70,3 +69,23 @@ def _explain(row: Row, fix: Correction) -> str:
         f"by {fix.tree}, seen {counted(fix.frequency, 'time')}, "
         f"as in {fix.example.source} → {fix.example.form}"
     )
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class ProposeOptions(AnswerOptions):
+    train: tuple[str, ...] = required("The table to take edit trees from.", path=INPUT)
+
+
+def propose(options: ProposeOptions) -> None:
+    """Fill in the forms of a table from edit trees alone, with no training."""
+    tables = [load_table(path, options) for path in options.train]
+    trees = TreeModel.of(training_examples(tables))
+
+    def inflect(queries: Sequence[Query]) -> list[list[Answer]]:
+        return [[Answer(p.form) for p in trees.propose(query, options.nbest)] for query in queries]
+
+    def why_unanswered(query: Query) -> str:
+        return why_unanswerable(query, trees.tagset) or "no edit tree fits the word"
+
+    filling = Filling(options, trees.tagset, Search(options.nbest))
+    filling.run(inflect, why_unanswered, tables[0].layout)
