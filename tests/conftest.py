@@ -20,11 +20,25 @@ for name, value in {"rank": "raise", "dtype": "strict"}.items():
 @pytest.fixture(scope="session", autouse=True)
 def compilation_cache(tmp_path_factory):
     """Keeps the tests, and the commands that they start, out of the user's cache."""
-    folder = str(tmp_path_factory.mktemp("xla"))
+    base = tmp_path_factory.getbasetemp()
+    # The workers of one run share it.
+    folder = str((base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "xla")
     os.environ["JAX_COMPILATION_CACHE_DIR"] = folder
     os.environ["JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS"] = "0"
     jax.config.update("jax_compilation_cache_dir", folder)
     jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
+
+
+@pytest.fixture(scope="module")
+def quick_compiling():
+    """Makes new processes compile without optimising, which takes longer than their tiny runs."""
+    jax.devices()  # This process reads the flags only once, and must keep the usual ones.
+    flags = "--xla_backend_optimization_level=0"
+    # XLA aborts on a flag that it does not know, and this one is an experimental switch.
+    flags += " --xla_cpu_use_fusion_emitters=false" * jax.__version__.startswith("0.10.")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XLA_FLAGS", flags)
+        yield
 
 
 @pytest.fixture(scope="session")

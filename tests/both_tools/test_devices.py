@@ -28,6 +28,8 @@ from med_jax.saved_model import SavedModel
 from med_jax.training.task import build_task
 from tests.helpers import EAGER, ROOT, assert_refused, flat, toy_rows, write_rows
 
+pytestmark = pytest.mark.usefixtures("quick_compiling")
+
 GOLD = ROOT / "launch" / "samples" / "spanish-gold.txt"
 PROJECTION = ROOT / "tests" / "stored" / "projection-1.jsonl"
 TINY = ["--hidden_size=8", "--embedding_size=8", "--batch_size=7"]

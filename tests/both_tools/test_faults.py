@@ -16,6 +16,8 @@ from med_jax import Inflector
 from med_jax.core.storage.checkpoints import Checkpoints
 from tests.helpers import EAGER, ROOT, assert_refused, flat, toy_rows, write_rows
 
+pytestmark = pytest.mark.usefixtures("quick_compiling")
+
 KILLS = int(os.environ.get("KILLS", "3"))
 TINY = [
     "--ensemble_size=2",

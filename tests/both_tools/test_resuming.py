@@ -31,7 +31,7 @@ def test_a_setting_added_later_does_not_block_a_stored_run(tool, tmp_path):
 
     config = tool.train(data, tmp_path / "m", Later(**BRIEF)).saved.config
     assert (config.warmth, config.layers) == (0, 1)
-    with pytest.raises(med_jax.UserError, match="--layers was 1, now 3"):
+    with pytest.raises(med_jax.UserError, match="`layers` was 1, now 3"):
         tool.train(data, tmp_path / "m", Later(**BRIEF, layers=3))
 
 

@@ -12,6 +12,8 @@ from med_jax.core.runtime.jobs import Outcome
 from med_jax.saved_model import SavedModel
 from tests.helpers import ROOT, TINY, toy_rows, write_rows
 
+pytestmark = pytest.mark.usefixtures("quick_compiling")
+
 LAUNCH = ROOT / "launch"
 SMALL = ["--preset=paper", "--hidden_size=16", "--embedding_size=16"]
 

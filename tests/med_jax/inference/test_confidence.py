@@ -1,5 +1,6 @@
 """What a model does not know gets a low probability, and what is no form does not spread."""
 
+import html
 import json
 import math
 
@@ -101,7 +102,7 @@ def test_training_rows_are_scored_apart(toy, med, inflector, tmp_path):
         6,
     )
     assert math.isnan(inflector.score(read_table(mixed).examples()[:6]).accuracy)
-    page = med("report", model_dir=toy.model, gold=mixed, output="-").out
+    page = html.unescape(med("report", model_dir=toy.model, gold=mixed, output="-").out)
     assert all(part in page for part in ("has 6 of the table's 8 rows", "0.0% of 2 rows"))
     slips = json.loads(med("check", str(toy.train), "--json", dev=mixed).out)["slips"]
     assert [slip["lines"] for slip in slips] == [[1], [2], [3], [4], [5], [6]]
