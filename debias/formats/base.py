@@ -2,8 +2,8 @@
 
 import contextlib
 import dataclasses
-import io
 import itertools
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import Any, TypeVar
 
@@ -190,7 +190,7 @@ def checked_lines(path: PathLike, text: Text) -> list[tuple[int, str]]:
 
 def text_sample(path: PathLike, text: Text) -> list[str]:
     """Returns the first lines of a text, of which at most `SAMPLE_LINES` are not empty."""
-    lines = io.StringIO(text.content, newline="")
-    filled = (number for number, line in enumerate(lines, 1) if line.strip())
-    start = text.first_lines(max(itertools.islice(filled, SAMPLE_LINES), default=0))
+    filled = itertools.islice(re.finditer(r"\S[^\r\n]*", text.content), SAMPLE_LINES)
+    end = max((line.end() for line in filled), default=0)
+    start = dataclasses.replace(text, content=text.content[:end])
     return [line for _, line in checked_lines(path, start)]

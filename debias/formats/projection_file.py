@@ -61,18 +61,19 @@ class Projection(ProjectedText):
             ['La', 'enfermera', 'vieja', 'juega', 'despacio', '.']
         """
         first, *lines = read_lines(path) or [""]
-        number = 1
+        number, sentences = 1, []
         try:
             header = json.loads(first)
             if header["format"] != _FORMAT:
                 raise ValueError
-            rows = []
-            for number, line in enumerate(lines, 2):  # noqa: B007 (the handler reports it)
-                rows.append(_shared_strings(json.loads(line)))
-            content = migrate(path, header | {"rows": rows}, header["format_version"], MIGRATIONS)
-            sentences = []
-            for number, row in enumerate(content["rows"], 2):  # noqa: B007
+            # Rows are parsed lazily, so that a later version is refused whatever its rows hold.
+            stored = header | {"rows": map(json.loads, lines)}
+            content = migrate(path, stored, header["format_version"], MIGRATIONS)
+            number = 2
+            for row in content["rows"]:
                 sentences.append(_sentence(row))
+                number += 1
+            number = 1
             expected, origin = content["sentences"], content["origin"]
         except (AttributeError, LookupError, OverflowError, RecursionError, TypeError, ValueError):
             raise error_at(
@@ -85,19 +86,13 @@ class Projection(ProjectedText):
         return cls(sentences, origin, (path,))
 
 
-def _shared_strings(row: dict[str, Any]) -> dict[str, Any]:
-    """Interns a row's strings to save memory: millions of tokens share a few thousand of them."""
-    for name, values in row.items():
-        if isinstance(values, list):
-            row[name] = [value and sys.intern(value) for value in values]
-    return row
-
-
 def _sentence(row: dict[str, Any]) -> ProjectedSentence:
     """Converts a row of the file to a sentence. Raises an error if the row is inconsistent."""
     words, tags, counts, quality = ProjectedSentence(**row)
     if len(words) != len(tags) or not counts.keys() >= set(tags) - {None}:
         raise ValueError
-    if min(counts.values()) <= 0 or not isinstance(words, list) or None in words:
+    if min(counts.values()) <= 0 or not isinstance(words, list):
         raise ValueError
+    # Millions of tokens share a few thousand strings.
+    words, tags = list(map(sys.intern, words)), [tag and sys.intern(tag) for tag in tags]
     return ProjectedSentence(words, tags, counts, float(quality))

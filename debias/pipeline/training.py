@@ -19,6 +19,10 @@ from med_jax.core.storage import folder
 
 logger = logging.getLogger(__name__)
 
+_PROJECTION = "projected.jsonl"
+
+Options = TypeVar("Options", bound=Settings)
+
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class GoldOptions(CorpusOptions):
@@ -71,11 +75,6 @@ def train_on_files(options: TrainOptions, config: Config) -> None:
     )
     if hosts.is_first():
         logger.info("The model is in %s.", options.model_dir)
-
-
-_PROJECTION = "projected.jsonl"
-
-Options = TypeVar("Options", bound=Settings)
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

@@ -37,3 +37,15 @@ def test_a_stored_projection_goes_through_a_new_step(monkeypatch):
     monkeypatch.setattr(projection_file, "MIGRATIONS", [step])
     sentences = Projection.read(STORED.with_name("projection-1.jsonl")).sentences
     assert [sentence.quality for sentence in sentences] == [0, 0]
+
+
+def test_a_later_projection_asks_for_an_upgrade_whatever_its_rows_hold(file):
+    header = '{"format": "debias-projection", "format_version": 99}\n'
+    with pytest.raises(UserError, match="Upgrade med-jax"):
+        Projection.read(file("later.jsonl", header + '{"word_ids": [4, 5]}\n'))
+
+
+def test_a_damaged_row_of_a_projection_is_named_by_its_line(file):
+    header, row, _ = STORED.with_name("projection-1.jsonl").read_text("utf-8").splitlines()
+    with pytest.raises(UserError, match="line 3"):
+        Projection.read(file("damaged.jsonl", f"{header}\n{row}\n{row[:-5]}\n"))
